@@ -2,6 +2,7 @@
 //! docs/speed.md has the method and the figures.
 
 mod builds;
+mod gpu;
 mod reduce;
 
 use serde_json::Value;
@@ -79,37 +80,16 @@ fn versus(name: &str, theirs: f64, ours: f64) {
     println!("  {name:<34} {theirs:>8.2} s   cuprit {ours:>7.3} s   {:>7.2}×", theirs / ours);
 }
 
-/// `CUPRIT_PACK` holds the `launch` cases.
-fn launches(bench: &Bench) {
-    if std::env::var_os("CUPRIT_PACK").is_none() {
-        return println!("  skipped: it needs a GPU, and CUPRIT_PACK");
-    }
-    let (shared, cells, _) = bench.run("--require-gpu", "run");
-    let (plain, plain_cells, _) = bench.run("--require-gpu --plain", "run");
-    assert!(
-        cells
-            .iter()
-            .map(|cell| &cell["outcome"])
-            .eq(plain_cells.iter().map(|cell| &cell["outcome"]))
-    );
-    versus(&format!("a process for each of {} cells", cells.len()), plain, shared);
-    let more = bench.run("--require-gpu --repeat 21", "run").0 - shared;
-    println!(
-        "  each further launch: {:.3} ms, against {:.0} ms",
-        more * 1e3 / (20 * cells.len()) as f64,
-        plain * 1e3 / cells.len() as f64
-    );
-}
-
 fn main() {
     let wanted: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
     let sections = [
         ("matrix", builds::matrix as fn(&Bench)),
         ("ptx", builds::ptx),
         ("scale", builds::scale),
-        ("launch", launches),
+        ("launch", gpu::launches),
         ("reduce-ptxas", reduce::ptxas),
         ("reduce-cicc", reduce::cicc),
+        ("reduce-wrong-code", gpu::wrong_code),
     ];
     for (name, section) in sections
         .into_iter()

@@ -7,6 +7,7 @@ mod drivers;
 mod journal;
 mod search;
 mod subject;
+mod versions;
 
 pub use answer::Answer;
 pub use cells::fixed_toolkit;
@@ -17,12 +18,12 @@ use crate::error::{Error, Result};
 use crate::matrix::Job;
 use crate::model::{Change, Phase, Version, join};
 use crate::session::Session;
-use crate::toolchain::{Need, Spec};
 use crate::verdict::REPEATS_THAT_RULE_OUT_FLAKY;
 use answer::{Boundary, Rate};
 use journal::Journal;
 use search::{Oracle, Sample, Search, State};
 use subject::Prober;
+use versions::{candidates, newest_patches};
 
 /// Enough runs of a GPU program to notice that its failure comes and goes.
 const RUNS_TO_CALIBRATE: u32 = 12;
@@ -184,97 +185,6 @@ fn describe(session: &Session, subject: &Subject, question: &Question) -> (Strin
             )
         }
     }
-}
-
-/// The versions to search, oldest first, with the places of the good and the bad end.
-fn candidates(
-    session: &Session,
-    subject: &Subject,
-    question: &Question,
-) -> Result<(Vec<Version>, Option<[usize; 2]>)> {
-    let (toolchain, over) = (&session.toolchain, question.over);
-    let need = match subject {
-        Subject::Case(jobs) if over != Over::Ptxas => jobs[0].case.need(),
-        _ if over == Over::Ptxas => Need::Ptxas,
-        _ => Need::Whole,
-    };
-    let mut versions = match (over, session.builder()) {
-        (Over::Driver, _) if !question.whole_drivers.is_empty() => question.whole_drivers.clone(),
-        (Over::Driver, None) => session
-            .packed_drivers()
-            .into_iter()
-            .map(|(version, _)| version)
-            .chain(crate::toolchain::kernel_module())
-            .collect(),
-        (Over::Driver, _) => toolchain.driver_versions(&Spec::All)?,
-        (_, None) => session.jobs(None)?.into_iter().map(|job| job.toolkit).collect(),
-        _ if toolchain.is_offline() => toolchain.present(need),
-        _ => [
-            toolchain.available(need),
-            toolchain.found().iter().map(|t| t.version.clone()).collect(),
-        ]
-        .concat(),
-    };
-    // The flag of the axis that is searched narrows it.
-    let limits = if over == Over::Driver { &session.args.driver } else { &session.args.toolkit };
-    if over != Over::Ptxas && !limits.is_empty() && question.whole_drivers.is_empty() {
-        let named = if over == Over::Toolkit && session.builder().is_some() {
-            toolchain.resolve(limits)?
-        } else {
-            Vec::new()
-        };
-        versions.retain(|version| {
-            limits.iter().any(|spec| {
-                spec.covers(version) && (named.is_empty() || !matches!(spec, Spec::Version(_)))
-            })
-        });
-        versions.extend(
-            named.into_iter().chain(
-                crate::toolchain::kernel_module()
-                    .filter(|_| over == Over::Driver && limits.contains(&Spec::System)),
-            ),
-        );
-    }
-    let exact = |typed: &Version| {
-        let newest = versions.iter().filter(|version| version.is_within(typed)).max().cloned();
-        let hint = || {
-            Error::Input(format!(
-                "{over} {typed} is not to be had; `cuprit {} list --available` shows what is",
-                if over == Over::Driver { "driver" } else { "toolkit" }
-            ))
-        };
-        newest.or_else(|| typed.is_exact().then(|| typed.clone())).ok_or_else(hint)
-    };
-    let ends = question
-        .ends
-        .as_ref()
-        .map(|[good, bad]| Ok::<_, Error>([exact(good)?, exact(bad)?]))
-        .transpose()?;
-    if let Some([good, bad]) = &ends {
-        if good == bad {
-            return Err(Error::Input(format!(
-                "--good and --bad are both {good}; give two versions"
-            )));
-        }
-        versions.retain(|version| good.min(bad) < version && version < good.max(bad));
-        versions.extend([good.clone(), bad.clone()]);
-    }
-    versions.sort();
-    versions.dedup();
-    if versions.is_empty() {
-        return Err(Error::Machine(format!(
-            "no {over} version is at hand; drop --offline, or install some"
-        )));
-    }
-    let last = versions.len() - 1;
-    Ok((versions, ends.map(|[good, bad]| if good < bad { [0, last] } else { [last, 0] })))
-}
-
-fn newest_patches(versions: &[Version], over: Over) -> Vec<usize> {
-    let ends_release = |&index: &usize| {
-        versions.get(index + 1).is_none_or(|next| next.release() != versions[index].release())
-    };
-    (0..versions.len()).filter(|index| over == Over::Driver || ends_release(index)).collect()
 }
 
 /// Checks both ends, then searches. An end that is not as the user said comes back as the refusal.

@@ -6,7 +6,7 @@ mod runs;
 use crate::build::{Built, Hint, Source};
 use crate::case::{CaseId, Share};
 use crate::error::Result;
-use crate::gpu::Runner;
+use crate::gpu::{Runner, Sightings};
 use crate::matrix::Job;
 use crate::memo::{Memo, locked};
 use crate::model::{Arch, Outcome, Phase, Skip, Tool};
@@ -31,8 +31,7 @@ pub struct Engine<'a> {
     /// Whether a crash gets a backtrace, and a stray access a memcheck run.
     pub investigate: bool,
     investigated: Mutex<BTreeSet<(CaseId, usize)>>,
-    /// The status and the output of each surprise that a plain process repeated.
-    confirmed: Mutex<BTreeSet<(CaseId, String, String)>>,
+    confirmed: Sightings,
 }
 
 impl<'a> Engine<'a> {
@@ -46,7 +45,7 @@ impl<'a> Engine<'a> {
             plain: false,
             investigate: false,
             investigated: Mutex::default(),
-            confirmed: Mutex::default(),
+            confirmed: Sightings::default(),
         }
     }
 

@@ -2,8 +2,7 @@
 
 use super::{Engine, cell};
 use crate::build::{Hint, Program};
-use crate::case::{Sanitizer, SanitizerTool};
-use crate::gpu::{Place, Runner, Task};
+use crate::gpu::{Place, Runner, Task, padded_memcheck};
 use crate::matrix::Job;
 use crate::memo::locked;
 use crate::model::{Arch, CudaError, Finding, Observed, Outcome, Phase, RowKey, Rows, Skip, Tool};
@@ -55,7 +54,8 @@ impl Engine<'_> {
             let is_first =
                 || locked(&self.investigated).insert((job.case.id.clone(), place.target));
             let is_stray = detail.cuda_error.is_some_and(CudaError::is_bad_access)
-                && detail.findings.is_empty();
+                && detail.findings.is_empty()
+                && runner.targets[place.target].refuses_faults(&job.case).is_none();
             if cell.tool == Some(Tool::Program) && cell.signal.is_some() && is_first() {
                 detail.backtrace = runner.backtrace(task);
             } else if cell.outcome == Outcome::Unexpected && is_stray && is_first() {
@@ -65,35 +65,26 @@ impl Engine<'_> {
         cell
     }
 
+    fn once(&self, runner: &Runner, task: Task, recorded: Outcome) -> (Verdict, Observed) {
+        let judged = |mut observed: Observed| {
+            observed.iter_mut().for_each(|seen| seen.jit = task.setup.settings.jit);
+            (judge(task.case, Phase::Run, &observed), observed)
+        };
+        if self.plain {
+            return judged(runner.observe(task));
+        }
+        judged(runner.observe_quickly(task, &self.confirmed, |observed| {
+            let outcome = judged(observed.clone()).0.outcome;
+            outcome == recorded || recorded == Outcome::Flaky && outcome.is_recorded()
+        }))
+    }
+
     /// The verdict over all repeats, with the observation that says most and its seed.
     fn repeat(&self, runner: &Runner, task: Task, recorded: Outcome) -> (Verdict, Observed, u32) {
         let once = |index: usize| {
-            let task = Task { seed: task.seed + index as u32, ..task };
-            let (observed, is_plain) =
-                if self.plain { (runner.observe_alone(task), true) } else { runner.observe(task) };
-            let judged = |mut observed: Observed| {
-                observed.iter_mut().for_each(|seen| seen.jit = task.setup.settings.jit);
-                (judge(task.case, Phase::Run, &observed), observed, task.seed)
-            };
-            let first = judged(observed);
-            let outcome = first.0.outcome;
-            let is_foreseen =
-                outcome == recorded || recorded == Outcome::Flaky && outcome.is_recorded();
-            // An earlier kernel may have spoilt the context, unless a plain process has printed just this.
-            let sighting = |observed: &Observed| {
-                observed.as_ref().ok().map(|seen| {
-                    (task.case.id.clone(), seen.status.to_string(), seen.output.clone())
-                })
-            };
-            if is_plain
-                || is_foreseen
-                || sighting(&first.1).is_some_and(|own| locked(&self.confirmed).contains(&own))
-            {
-                return first;
-            }
-            let again = judged(runner.observe_alone(task));
-            locked(&self.confirmed).extend(sighting(&again.1));
-            again
+            let seed = task.seed + index as u32;
+            let (verdict, observed) = self.once(runner, Task { seed, ..task }, recorded);
+            (verdict, observed, seed)
         };
         let first = once(0);
         let more = if first.0.outcome == Outcome::Skipped {
@@ -133,9 +124,8 @@ impl Engine<'_> {
             likely_fails: false,
         });
         let program = built.into_iter().next().and_then(|built| built.ok()?.program?.ok());
-        // Without padding, an access just past a buffer lands in the next one.
-        let flags = ["--padding", "64"].map(str::to_owned).into_iter().collect();
+
         let task = Task { program: program.as_ref().unwrap_or(task.program), ..task };
-        Ok(runner.sanitize(task, &Sanitizer { tool: SanitizerTool::Memcheck, flags })?.findings)
+        Ok(runner.sanitize(task, &padded_memcheck())?.findings)
     }
 }

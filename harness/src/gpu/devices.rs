@@ -23,9 +23,11 @@ const PING_TIMEOUT: Duration = Duration::from_secs(60);
 
 pub type Env = BTreeMap<String, String>;
 
-/// A context with one work queue, where the default is eight, is quicker to make.
-pub fn one_queue() -> Env {
-    [("CUDA_DEVICE_MAX_CONNECTIONS".into(), "1".into())].into()
+/// A context with one work queue, where the default is eight, is quicker to make. A user-mode driver
+/// keeps its default: see [`Target::refuses_faults`].
+pub fn one_queue(target: &Target) -> Env {
+    let setting = ("CUDA_DEVICE_MAX_CONNECTIONS".into(), "1".into());
+    Env::from_iter((!target.is_foreign).then_some(setting))
 }
 
 pub struct Device {
@@ -116,7 +118,7 @@ impl Seat<'_> {
     /// After a fault: does the GPU still answer? An old worker may have been hit too, so a new one has the last word.
     pub fn check(&self) -> Result<(), Skip> {
         for _ in 0..=IDLE_WORKERS {
-            match self.ask(&Request::Ping, &one_queue(), PING_TIMEOUT)? {
+            match self.ask(&Request::Ping, &one_queue(self.target), PING_TIMEOUT)? {
                 (finished, _) if finished.succeeded() => return Ok(()),
                 (_, true) => break,
                 _ => {}

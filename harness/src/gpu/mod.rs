@@ -8,12 +8,15 @@ mod interpret;
 mod lock;
 mod probe;
 mod sanitizer;
+mod shortcut;
 #[cfg(test)]
 mod tests;
 mod worker;
 
 pub use cuda::jit_options;
 pub use probe::{Place, Target};
+pub use sanitizer::padded_memcheck;
+pub use shortcut::Sightings;
 
 use crate::build::Program;
 use crate::case::{Case, Sanitizer, Setup, Share};
@@ -73,32 +76,8 @@ impl Runner {
         self.targets.iter().enumerate().flat_map(of).collect()
     }
 
-    /// Takes the shortcuts that fit: a launch in a worker's live context, a context with one work
-    /// queue. Also says whether none did, so that the run was a plain one.
-    pub fn observe(&self, task: Task) -> (Observed, bool) {
-        let case = task.case;
-        if case.sanitizer.is_some()
-            || case.share() != Share::Shared
-            || case.has_host() && may_use_streams(case)
-        {
-            return (self.observe_alone(task), true);
-        }
-        let setup = &Setup {
-            env: devices::one_queue().into_iter().chain(task.setup.env.clone()).collect(),
-            ..task.setup.clone()
-        };
-        let task = Task { setup, ..task };
-        let finished = self.seated(task, |seat| match seat.zip(request(task)) {
-            Some((seat, request)) => {
-                seat.ask(&request, &setup.env, case.timeout()).map(|(finished, _)| finished)
-            }
-            None => self.spawn(task, seat, None, false),
-        });
-        (finished.and_then(|finished| interpret::program(case, finished)), false)
-    }
-
     /// In a process of its own.
-    pub fn observe_alone(&self, task: Task) -> Observed {
+    pub fn observe(&self, task: Task) -> Observed {
         let case = task.case;
         if let Some(sanitizer) = &case.sanitizer {
             return self.sanitize(task, sanitizer);
@@ -267,21 +246,6 @@ impl Runner {
             .timeout(timeout);
         seat.map_or_else(|| command.run(), |seat| seat.run(&command, whole))
     }
-}
-
-/// Streams could tell one work queue from several, and a library may make its own.
-fn may_use_streams(case: &Case) -> bool {
-    let has = |name| {
-        files::read(&case.dir.join(name)).map_or(true, |bytes| {
-            ["stream", "graph"]
-                .iter()
-                .any(|word| files::decode(&bytes).to_lowercase().contains(word))
-        })
-    };
-    !case.libs.is_empty()
-        || !case.include.is_empty()
-        || case.flags.iter().any(|flag| flag.contains("stream") || flag.starts_with("-I"))
-        || case.sources.iter().any(has)
 }
 
 fn request(task: Task) -> Option<Request> {

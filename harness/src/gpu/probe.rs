@@ -38,7 +38,7 @@ pub struct Target {
     pub probe: Result<Probe, String>,
     links: TempDir,
     /// Whether its libcuda is of another release than the loaded kernel module.
-    is_foreign: bool,
+    pub is_foreign: bool,
 }
 
 /// Where a run cell happens: a driver, and the GPUs of one arch.
@@ -133,6 +133,12 @@ impl Target {
         }
     }
 
+    /// An H100 has been lost while kernels faulted under such a driver. Naming a driver accepts that risk.
+    pub fn refuses_faults(&self, case: &Case) -> Option<Skip> {
+        let reason = "a GPU fault is not risked under a user-mode driver; `needs.driver` allows it";
+        (self.is_foreign && case.needs.driver.is_none()).then(|| Skip::unsupported(reason))
+    }
+
     /// One place for each arch among its GPUs.
     pub fn places(
         &self,
@@ -167,13 +173,8 @@ impl Target {
         if !needs_gpu || is_the_point {
             return vec![place(None, Ok(Vec::new()))];
         }
-        // An H100 has been lost while such cases ran under such drivers. Naming a driver accepts that risk.
-        if self.is_foreign
-            && case.needs.driver.is_none()
-            && case.expect.cuda_error.iter().any(|error| error.is_sticky())
-        {
-            let reason = "a deliberate fault is not risked under a user-mode driver; `needs.driver` allows it";
-            return vec![place(None, Err(Skip::unsupported(reason)))];
+        if let Some(skip) = self.refuses_faults(case).filter(|_| case.may_fault()) {
+            return vec![place(None, Err(skip))];
         }
         let cuda = self.probe.as_ref().ok().and_then(|probe| probe.cuda.as_ref());
         let too_old = cuda.filter(|cuda| cuda.major() < toolkit.major() && !(jit && case.is_ptx()));
@@ -266,12 +267,16 @@ mod tests {
                 .devices
                 .is_ok()
         };
-        let trap = "expect: {cuda_error: 719}";
-        assert!(!runs(true, trap));
-        assert!(
-            runs(false, trap)
-                && runs(true, "")
-                && runs(true, &format!("{trap}\nneeds: {{driver: 595}}"))
-        );
+        for fault in [
+            "expect: {cuda_error: 719}",
+            "bug: {cuda_error: 700}",
+            "sanitizer: {tool: memcheck}",
+            "debugger: {commands: [run]}",
+        ] {
+            let fault = format!("launch: {{entry: k}}\n{fault}");
+            assert!(runs(false, &fault) && !runs(true, &fault), "{fault}");
+            assert!(runs(true, &format!("{fault}\nneeds: {{driver: 595}}")), "{fault}");
+        }
+        assert!(runs(true, "") && runs(true, "expect: {cuda_error: 1}"));
     }
 }

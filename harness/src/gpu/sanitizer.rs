@@ -1,6 +1,6 @@
 //! compute-sanitizer: its flags, and the findings in its XML.
 
-use crate::case::Sanitizer;
+use crate::case::{Sanitizer, SanitizerTool};
 use crate::model::Finding;
 use roxmltree::{Document, Node};
 use std::path::Path;
@@ -66,4 +66,10 @@ fn finding(record: Node) -> Option<Finding> {
         line: field("line").and_then(|line| line.parse().ok()),
         kind,
     })
+}
+
+/// Without padding, an access just past a buffer lands in the next one.
+pub fn padded_memcheck() -> Sanitizer {
+    let flags = ["--padding", "64"].map(str::to_owned).into_iter().collect();
+    Sanitizer { tool: SanitizerTool::Memcheck, flags }
 }

@@ -101,6 +101,10 @@ pub fn reduce(
             case.id
         ))
     })?;
+    let refusal = runner.targets.iter().find_map(|target| target.refuses_faults(case));
+    if let Some(skip) = refusal.filter(|_| seen.phase == Phase::Run) {
+        return Err(Error::Input(format!("a part of {} may fault, and {}", case.id, skip.reason)));
+    }
     let original = Candidate::of(&failure)?;
     let mut prober = Prober {
         session,

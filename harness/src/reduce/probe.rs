@@ -5,7 +5,7 @@ use crate::case::{Case, Draft};
 use crate::error::{Error, Result};
 use crate::failure::Failure;
 use crate::files;
-use crate::gpu::Runner;
+use crate::gpu::{Runner, padded_memcheck};
 use crate::history::History;
 use crate::matrix::Job;
 use crate::model::{Outcome, Phase, SkipKind, Version};
@@ -131,12 +131,9 @@ impl Prober<'_> {
         let Some(control) = control else { return Ok(Some(vec![failed])) };
         let Some(passed) = self.passes(&control)? else { return Ok(None) };
         if is_run && job.case.sanitizer.is_none() && job.case.debugger.is_none() {
-            let mut checked = draft.clone();
-            checked.set(
-                "sanitizer",
-                serde_json::json!({"tool": "memcheck", "flags": ["--padding", "64"]}),
-            );
-            if self.passes(&control.with_case(self.load(&checked, scratch.path())?))?.is_none() {
+            let mut checked = Case::clone(&job.case);
+            checked.description.sanitizer = Some(padded_memcheck());
+            if self.passes(&control.with_case(checked))?.is_none() {
                 return Ok(None);
             }
         }

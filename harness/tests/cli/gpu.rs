@@ -72,14 +72,16 @@ fn a_kernel_that_is_not_there_is_the_cases_mistake() {
 
 #[test]
 fn a_gpu_that_stops_answering_is_dropped_and_nothing_is_recorded() {
-    let (project, ran) = on_stand_in(&[("lose", "bug: {cuda_error: 719}")], "--bless");
+    let (project, ran) =
+        on_stand_in(&[("lose", "bug: {cuda_error: 719}\nneeds: {driver: 580}")], "--bless");
     ran.exits(3).says("stopped answering");
     assert!(!project.has("cases/0-lose/run.snap"));
 }
 
 #[test]
 fn a_rare_failure_is_flaky_and_its_row_does_not_churn() {
-    let (project, ran) = on_stand_in(&[("flaky", "repeat: 100\nbug: {cuda_error: 719}")], "");
+    let (project, ran) =
+        on_stand_in(&[("flaky", "repeat: 100\nbug: {cuda_error: 719}\nneeds: {driver: 580}")], "");
     assert_eq!(ran.exits(1).cells("run", &["outcome", "failures", "repeats"]), ["flaky 3 100"]);
     let bless = |repeats| {
         project
