@@ -7,6 +7,7 @@ mod ptx;
 mod search;
 mod start;
 mod syntax;
+mod termination;
 
 use crate::case::{Case, Corpus};
 use crate::error::{Error, Result};
@@ -114,6 +115,13 @@ pub fn reduce(
         timeout: f64::MAX,
         probes: 0.into(),
     };
+    if prober.may_not_end(&prober.failure.job) {
+        return Err(Error::Input(format!(
+            "{} has a loop, a counted barrier or code in another unit, so that a part of it might \
+             never end; make it one file of straight code, with `#pragma unroll` on each loop",
+            case.id
+        )));
+    }
     prober.choose_control(options.good.as_ref())?;
     let control =
         prober.control.as_ref().map(|control| format!("{} {}", control.toolkit, control.flavor));
@@ -145,9 +153,10 @@ pub fn reduce(
         }
     }
     let (best, cells) = first.ok_or_else(|| {
-        let loops = seen.phase == Phase::Run && !prober.ends_for_certain(&prober.failure.job);
-        let cause = if loops { "has a loop, and a smaller kernel might never end; unroll it first" } else { "does not fail alike in a copy, or fails memcheck; check it with `cuprit run --repeat 20`" };
-        Error::Input(format!("{} {cause}", case.id))
+        Error::Input(format!(
+            "{} does not fail alike in a copy, or fails memcheck; check it with `cuprit run --repeat 20`",
+            case.id
+        ))
     })?;
     prober.timeout = 10.0 + 4.0 * probed.elapsed().as_secs_f64();
     let mut search = Search {

@@ -1,6 +1,6 @@
 //! Whether a candidate still fails in the same way, and is still valid.
 
-use super::ptx;
+use super::termination;
 use crate::case::{Case, Draft};
 use crate::error::{Error, Result};
 use crate::failure::Failure;
@@ -59,9 +59,9 @@ impl Prober<'_> {
         let (job, toolchain) = (&self.failure.job, &self.session.toolchain);
         if let Some(good) = good {
             let control = job.with_toolkit(good);
-            self.passes(&control)?.ok_or_else(|| {
+            self.passes(&control)?.filter(|_| !self.may_not_end(&control)).ok_or_else(|| {
                 Error::Input(format!(
-                    "{} does not pass on --good {good}; choose another",
+                    "{} does not pass on --good {good}, or has a loop there; choose another",
                     job.case.id
                 ))
             })?;
@@ -100,7 +100,8 @@ impl Prober<'_> {
             .filter(|own| own.flavor != job.flavor)
             .chain(releases.iter().take(3).map(|version| job.with_toolkit(version)))
         {
-            if self.passes(&control)?.is_some() {
+            // -G keeps the loops that other builds unroll.
+            if !self.may_not_end(&control) && self.passes(&control)?.is_some() {
                 self.control = Some(control);
                 break;
             }
@@ -121,7 +122,7 @@ impl Prober<'_> {
             self.control.as_ref().map(|control| control.with_case(case)),
         );
         let is_run = self.failure.phase == Phase::Run;
-        if is_run && !(control.iter().chain([&job])).all(|job| self.ends_for_certain(job)) {
+        if control.iter().chain([&job]).any(|job| self.may_not_end(job)) {
             return Ok(None);
         }
         let is_same = |cell: &Cell| cell.bug == Some(self.failure.entry.label());
@@ -140,8 +141,10 @@ impl Prober<'_> {
         Ok(Some(vec![failed, passed]))
     }
 
-    pub fn ends_for_certain(&self, job: &Job) -> bool {
-        let code = self.session.builder().and_then(|builder| builder.ptx(job, self.failure.arch()));
-        code.is_some_and(|code| ptx::ends_for_certain(code.as_bytes()))
+    /// Whether a probe would launch code that may not end. Further units are not looked into.
+    pub fn may_not_end(&self, job: &Job) -> bool {
+        let code = || self.session.builder()?.ptx(job, self.failure.arch());
+        let ends = |code: String| termination::ends_for_certain(code.as_bytes());
+        self.failure.phase == Phase::Run && !(job.case.units.is_empty() && code().is_some_and(ends))
     }
 }

@@ -1,4 +1,4 @@
-//! What the reducer knows of PTX: blocks, registers, and what keeps a kernel from ending. Pure.
+//! What the reducer knows of PTX: blocks, registers and versions. Pure.
 
 use super::syntax::{self, Edit, pattern};
 use std::collections::{HashMap, HashSet};
@@ -146,53 +146,12 @@ pub fn readable(text: &[u8]) -> Vec<u8> {
     pattern!(r"\s+\)").fold(opened, |text, re| re.replace_all(&text, b")").into())
 }
 
-/// Whether it has no way back: no backward or computed branch, no call that could recurse, and no
-/// barrier that waits for a number of threads.
-pub fn ends_for_certain(text: &[u8]) -> bool {
-    let text = &syntax::mask(text);
-    let bodies: Vec<_> = syntax::statements(text, 0)
-        .into_iter()
-        .filter(|range| text[range.clone()].contains(&b'{'))
-        .collect();
-    let defined = |range: &Range<usize>| {
-        pattern!(r"\.(?:func|entry)\s*(?:\([^)]*\))?\s*([\w$]+)")
-            .find_map(|re| Some(re.captures(&text[range.clone()])?[1].to_vec()))
-    };
-    bodies.iter().enumerate().all(|(index, range)| {
-        let (body, mut labels) = (&text[range.clone()], HashSet::new());
-        instructions(body).into_iter().all(|own| {
-            let instruction = body[own].trim_ascii();
-            labels.extend(instruction.strip_suffix(b":"));
-            let target = |found: regex::bytes::Captures| found[1].to_vec();
-            let branch = pattern!(r"\bbra(?:\.uni)?\s+([\w$%]+)").find_map(|re| re.captures(instruction)).map(target);
-            let call = pattern!(r"\bcall(?:\.uni)?\s*(?:\([^)]*\)\s*,)?\s*([\w$%]+)").find_map(|re| re.captures(instruction)).map(target);
-            let may_wait = pattern!(r"\bbrx\.|\bbar(?:rier)?\.[^;]*,|\bbarrier\.cluster|\bmbarrier\.|\.callprototype|\.calltargets").any(|re| re.is_match(instruction));
-            let may_recurse = call.is_some_and(|name| bodies[index..].iter().any(|later| defined(later).as_ref() == Some(&name)));
-            !(may_wait || may_recurse || branch.is_some_and(|label| labels.contains(&label[..])))
-        })
-    })
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     fn kernel(body: &str) -> Vec<u8> {
         format!(".version 8.0\n.func f() {{ ret; }}\n.entry k() {{\n.reg .b32 %r<3>, a;\n.reg .pred p;\n{body}\n}}\n").into_bytes()
-    }
-
-    #[test]
-    fn only_forward_control_flow_ends_for_certain() {
-        assert!(ends_for_certain(&kernel("@p bra END;\ncall f;\nbar.sync 0;\nEND:\nret;")));
-        for body in [
-            "TOP:\n@p bra TOP;",
-            "{ TOP:\nbra.uni TOP; }",
-            "call k;",
-            "bar.sync 1, 64;",
-            "brx.idx a, list;",
-        ] {
-            assert!(!ends_for_certain(&kernel(body)), "{body}");
-        }
     }
 
     #[test]

@@ -6,6 +6,7 @@ use super::syntax::{self, Edit};
 use super::{cuda, ptx};
 use crate::error::Result;
 use crate::files;
+use crate::model::Phase;
 use crate::results::Cell;
 use std::collections::HashSet;
 use std::ops::Range;
@@ -21,17 +22,20 @@ pub struct Search<'a> {
     pub tried: HashSet<String>,
 }
 
-fn unset_registers(candidate: &Candidate) -> usize {
-    if candidate.is_ptx() {
-        ptx::unset_registers(&candidate.draft.files[&candidate.main])
-    } else {
-        0
-    }
-}
-
 impl Search<'_> {
     pub fn has_time(&self) -> bool {
         Instant::now() < self.deadline
+    }
+
+    /// What ptxas lets pass, and a vendor would not. Without `.address_size`, addresses have 32 bits.
+    fn flaws(&self, candidate: &Candidate) -> usize {
+        let Some(text) = candidate.draft.files.get(&candidate.main).filter(|_| candidate.is_ptx())
+        else {
+            return 0;
+        };
+        let is_run = self.prober.failure.phase == Phase::Run;
+        ptx::unset_registers(text)
+            + usize::from(is_run && !files::decode(text).contains(".address_size"))
     }
 
     fn fingerprint(candidate: &Candidate) -> String {
@@ -60,13 +64,13 @@ impl Search<'_> {
             let mut end = usize::MAX;
             while end > 0 && self.has_time() {
                 let (count, without) = options(&self.best);
-                let (allowed, mut batch) = (unset_registers(&self.best), Vec::new());
+                let (allowed, mut batch) = (self.flaws(&self.best), Vec::new());
                 end = end.min(count);
                 while end > 0 && batch.len() < jobs {
                     let start = end.saturating_sub(run);
                     let candidate = without(&self.best, start..end);
                     if !self.tried.contains(&Self::fingerprint(&candidate))
-                        && unset_registers(&candidate) <= allowed
+                        && self.flaws(&candidate) <= allowed
                     {
                         batch.push((start..end, candidate));
                     }

@@ -204,7 +204,7 @@ mod tests {
                 let edited = apply(text.as_bytes(), &pass(text.as_bytes()));
                 proptest::prop_assert!(tidy(&edited).len() <= 64 * (text.len() + 1));
             }
-            super::super::ptx::ends_for_certain(text.as_bytes());
+            super::super::termination::ends_for_certain(text.as_bytes());
         }
     }
 }
