@@ -1,8 +1,9 @@
 //! Looks inside a build, for the workflows that need more than its verdict.
 
-use super::Builder;
 use super::execute::Executed;
 use super::recipe::{MODULE, PTX, Plan, Step};
+use super::{Builder, wanted};
+use crate::error::Result;
 use crate::files;
 use crate::matrix::Job;
 use crate::model::{Arch, Skip};
@@ -10,15 +11,31 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 impl Builder {
+    fn with_plan<T>(&self, job: &Job, work: impl FnOnce(&Plan) -> Result<T>) -> Result<T, Skip> {
+        let setup = job.case.setup(&job.flavor)?;
+        let tools = self.tools(job, &setup, &*self.toolkit(job, &setup)?)?;
+        Ok(work(&Plan { case: &job.case, setup: &setup, tools: &tools })?)
+    }
+
     fn run_steps(
         &self,
         job: &Job,
         steps: impl FnOnce(&Plan) -> Vec<Step>,
     ) -> Result<Executed, Skip> {
-        let setup = job.case.setup(&job.flavor)?;
-        let tools = self.tools(job, &setup, &*self.toolkit(job, &setup)?)?;
-        let plan = Plan { case: &job.case, setup: &setup, tools: &tools };
-        Ok(self.run(&plan, &plan.recipe(steps(&plan)), &[])?.0)
+        self.with_plan(job, |plan| Ok(self.run(plan, &plan.recipe(steps(plan)), &[])?.0))
+    }
+
+    /// The PTX of a cell that builds. The build is cached, so that running the cell does not repeat it.
+    pub fn ptx_to_run(&self, job: &Job, arch: Arch) -> Option<String> {
+        if job.case.is_ptx() {
+            return self.ptx(job, arch);
+        }
+        let build = |plan: &Plan| {
+            let keep = [wanted(plan, true), vec![PTX.into()]].concat();
+            self.cached(plan, &plan.recipe(plan.compile(&[arch])), arch, &[], &keep)
+        };
+        let path = self.output(&self.with_plan(job, build).ok()?, PTX).ok()?;
+        Some(files::decode(&files::read(&path).ok()?))
     }
 
     /// The PTX of one cell, even where ptxas then fails.

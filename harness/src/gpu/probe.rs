@@ -273,8 +273,7 @@ mod tests {
             "sanitizer: {tool: memcheck}",
             "debugger: {commands: [run]}",
         ] {
-            let fault = format!("launch: {{entry: k}}\n{fault}");
-            assert!(runs(false, &fault) && !runs(true, &fault), "{fault}");
+            assert!(runs(false, fault) && !runs(true, fault), "{fault}");
             assert!(runs(true, &format!("{fault}\nneeds: {{driver: 595}}")), "{fault}");
         }
         assert!(runs(true, "") && runs(true, "expect: {cuda_error: 1}"));

@@ -49,7 +49,11 @@ impl Prober<'_> {
         Ok(cells.into_iter().find(|cell| cell.phase == phase && cell.outcome != Outcome::Skipped))
     }
 
+    /// A control that may not end is not launched. -G keeps the loops that other builds unroll.
     fn passes(&self, job: &Job) -> Result<Option<Cell>> {
+        if self.may_not_end(job) {
+            return Ok(None);
+        }
         Ok(self.measure(job, self.failure.phase)?.filter(|cell| cell.outcome == Outcome::Ok))
     }
 
@@ -59,7 +63,7 @@ impl Prober<'_> {
         let (job, toolchain) = (&self.failure.job, &self.session.toolchain);
         if let Some(good) = good {
             let control = job.with_toolkit(good);
-            self.passes(&control)?.filter(|_| !self.may_not_end(&control)).ok_or_else(|| {
+            self.passes(&control)?.ok_or_else(|| {
                 Error::Input(format!(
                     "{} does not pass on --good {good}, or has a loop there; choose another",
                     job.case.id
@@ -100,8 +104,7 @@ impl Prober<'_> {
             .filter(|own| own.flavor != job.flavor)
             .chain(releases.iter().take(3).map(|version| job.with_toolkit(version)))
         {
-            // -G keeps the loops that other builds unroll.
-            if !self.may_not_end(&control) && self.passes(&control)?.is_some() {
+            if self.passes(&control)?.is_some() {
                 self.control = Some(control);
                 break;
             }
@@ -111,39 +114,47 @@ impl Prober<'_> {
 
     /// The failing cell and the control's, if the candidate is one to keep.
     pub fn probe(&self, draft: &Draft) -> Result<Option<Vec<Cell>>> {
+        let Some(cells) = self.screen(draft)? else { return Ok(None) };
+        Ok(self.is_clean(draft)?.then_some(cells))
+    }
+
+    /// The first half of a probe: the failure shows, and the control passes.
+    pub fn screen(&self, draft: &Draft) -> Result<Option<Vec<Cell>>> {
         let scratch = files::scratch()?;
         let case = match self.load(draft, scratch.path()) {
             Err(Error::Input(_)) => return Ok(None),
             loaded => loaded?,
         };
         self.probes.fetch_add(1, Ordering::Relaxed);
-        let (job, control) = (
-            self.failure.job.with_case(case.clone()),
-            self.control.as_ref().map(|control| control.with_case(case)),
-        );
-        let is_run = self.failure.phase == Phase::Run;
-        if control.iter().chain([&job]).any(|job| self.may_not_end(job)) {
+        let job = self.failure.job.with_case(case.clone());
+        if self.may_not_end(&job) {
             return Ok(None);
         }
         let is_same = |cell: &Cell| cell.bug == Some(self.failure.entry.label());
         let Some(failed) = self.measure(&job, self.failure.phase)?.filter(is_same) else {
             return Ok(None);
         };
-        let Some(control) = control else { return Ok(Some(vec![failed])) };
-        let Some(passed) = self.passes(&control)? else { return Ok(None) };
-        if is_run && job.case.sanitizer.is_none() && job.case.debugger.is_none() {
-            let mut checked = Case::clone(&job.case);
-            checked.description.sanitizer = Some(padded_memcheck());
-            if self.passes(&control.with_case(checked))?.is_none() {
-                return Ok(None);
-            }
-        }
-        Ok(Some(vec![failed, passed]))
+        let Some(control) = &self.control else { return Ok(Some(vec![failed])) };
+        Ok(self.passes(&control.with_case(case))?.map(|passed| vec![failed, passed]))
+    }
+
+    /// The second half, for a run: memcheck finds nothing in the control. It takes a GPU for a
+    /// second, so only a candidate that is about to be kept gets it.
+    pub fn is_clean(&self, draft: &Draft) -> Result<bool> {
+        let original = &self.failure.job.case;
+        let is_bare_run = self.failure.phase == Phase::Run
+            && original.sanitizer.is_none()
+            && original.debugger.is_none();
+        let Some(control) = self.control.as_ref().filter(|_| is_bare_run) else { return Ok(true) };
+        let scratch = files::scratch()?;
+        let mut case = self.load(draft, scratch.path())?;
+        case.description.sanitizer = Some(padded_memcheck());
+        Ok(self.passes(&control.with_case(case))?.is_some())
     }
 
     /// Whether a probe would launch code that may not end. Further units are not looked into.
     pub fn may_not_end(&self, job: &Job) -> bool {
-        let code = || self.session.builder()?.ptx(job, self.failure.arch());
+        let code = || self.session.builder()?.ptx_to_run(job, self.failure.arch());
         let ends = |code: String| termination::ends_for_certain(code.as_bytes());
         self.failure.phase == Phase::Run && !(job.case.units.is_empty() && code().is_some_and(ends))
     }

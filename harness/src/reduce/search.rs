@@ -77,11 +77,13 @@ impl Search<'_> {
                     end = start;
                 }
                 let answers = crate::parallel::map(&batch, jobs, |(_, candidate)| {
-                    self.prober.probe(&candidate.to_draft())
+                    self.prober.screen(&candidate.to_draft())
                 })?;
                 for ((range, candidate), cells) in batch.into_iter().zip(answers) {
                     self.tried.insert(Self::fingerprint(&candidate));
-                    if let Some(cells) = cells? {
+                    if let Some(cells) = cells?
+                        && self.prober.is_clean(&candidate.to_draft())?
+                    {
                         (self.best, self.cells, end) = (candidate, cells, range.start);
                         break;
                     }
