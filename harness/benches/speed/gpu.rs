@@ -33,7 +33,8 @@ pub fn wrong_code(bench: &Bench) {
     let case = include_str!("../../tests/fixtures/haystack/wrong-code/case.yaml");
     bench.write("cases/tone/kernel.cu", kernel);
     bench.write("cases/tone/case.yaml", case);
-    let script = "cuprit reduce tone --toolkit 13.0 --arch sm_90 --flavor release --out small 2>&1 \
+    let script = "cuprit reduce tone --toolkit 13.0 --arch sm_90 --flavor release --out small \
+                  --budget ${REDUCE_SECONDS:-420} 2>&1 \
                   && cuprit report small --toolkit 13.0 --out report 2>&1 && cat small/kernel.cu";
     let (seconds, said) = bench.time(script);
     println!("  reduce and report: {seconds:.0} s");

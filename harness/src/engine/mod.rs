@@ -28,6 +28,8 @@ pub struct Engine<'a> {
     pub first_seed: u32,
     /// One process for each run.
     pub plain: bool,
+    /// A shortcut's surprise stands without a plain process, for a caller that confirms what it keeps.
+    pub hasty: bool,
     /// Whether a crash gets a backtrace, and a stray access a memcheck run.
     pub investigate: bool,
     investigated: Mutex<BTreeSet<(CaseId, usize)>>,
@@ -43,6 +45,7 @@ impl<'a> Engine<'a> {
             repeat: None,
             first_seed: 1,
             plain: false,
+            hasty: false,
             investigate: false,
             investigated: Mutex::default(),
             confirmed: Sightings::default(),

@@ -75,7 +75,7 @@ impl Engine<'_> {
         }
         judged(runner.observe_quickly(task, &self.confirmed, |observed| {
             let outcome = judged(observed.clone()).0.outcome;
-            outcome == recorded || recorded == Outcome::Flaky && outcome.is_recorded()
+            self.hasty || outcome == recorded || recorded == Outcome::Flaky && outcome.is_recorded()
         }))
     }
 

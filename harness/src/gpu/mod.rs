@@ -116,7 +116,9 @@ impl Runner {
     pub fn backtrace(&self, task: Task) -> Option<String> {
         let plain = which::which("gdb").ok();
         let whole = plain.is_none() || task.case.share() == Share::Whole;
-        let debugger = plain.or_else(|| self.toolchain.find_utility(Utility::Debugger))?;
+        let may_halt = self.targets[task.place.target].refuses_faults(task.case).is_none();
+        let debugger = plain
+            .or_else(|| self.toolchain.find_utility(Utility::Debugger).filter(|_| may_halt))?;
         let wrapper = (debugger, debugger::arguments(&["run".into(), "backtrace 200".into()]));
         debugger::backtrace(
             &self.seated(task, |seat| self.spawn(task, seat, Some(&wrapper), whole)).ok()?.output,

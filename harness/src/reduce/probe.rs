@@ -14,6 +14,7 @@ use crate::session::Session;
 use crate::snapshot::Recorded;
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use tempfile::TempDir;
 
 pub struct Prober<'a> {
     pub session: &'a Session,
@@ -26,6 +27,13 @@ pub struct Prober<'a> {
     pub probes: AtomicUsize,
 }
 
+/// A candidate that has passed [`Prober::screen`]. Its folder stays, and with it its cached builds.
+pub struct Screened {
+    case: Case,
+    cells: Vec<Cell>,
+    _dir: TempDir,
+}
+
 impl Prober<'_> {
     fn load(&self, draft: &Draft, dir: &Path) -> Result<Case> {
         let original = &self.failure.job.case;
@@ -34,12 +42,16 @@ impl Prober<'_> {
         Ok(case)
     }
 
-    /// The cell of the failure's phase. A machine that fails ends the reduction.
-    fn measure(&self, job: &Job, phase: Phase) -> Result<Option<Cell>> {
-        let cells = self
-            .session
-            .engine(Some(self.runner).filter(|_| phase == Phase::Run))
-            .measure(job, &Recorded::default());
+    /// The cell of the failure's phase. Code that may not end is not launched, and a machine that
+    /// fails ends the reduction.
+    fn measure(&self, job: &Job, hasty: bool) -> Result<Option<Cell>> {
+        if self.may_not_end(job) {
+            return Ok(None);
+        }
+        let phase = self.failure.phase;
+        let mut engine = self.session.engine(Some(self.runner).filter(|_| phase == Phase::Run));
+        engine.hasty = hasty;
+        let cells = engine.measure(job, &Recorded::default());
         crate::process::check_interrupt()?;
         if let Some(lost) =
             cells.iter().find(|cell| matches!(cell.skip, Some(SkipKind::Machine | SkipKind::NoGpu)))
@@ -49,12 +61,8 @@ impl Prober<'_> {
         Ok(cells.into_iter().find(|cell| cell.phase == phase && cell.outcome != Outcome::Skipped))
     }
 
-    /// A control that may not end is not launched. -G keeps the loops that other builds unroll.
-    fn passes(&self, job: &Job) -> Result<Option<Cell>> {
-        if self.may_not_end(job) {
-            return Ok(None);
-        }
-        Ok(self.measure(job, self.failure.phase)?.filter(|cell| cell.outcome == Outcome::Ok))
+    fn passes(&self, job: &Job) -> Result<bool> {
+        Ok(self.measure(job, false)?.is_some_and(|cell| cell.outcome == Outcome::Ok))
     }
 
     /// Takes the first that passes: the named release; else -G, -O0, a release that is recorded as
@@ -63,12 +71,12 @@ impl Prober<'_> {
         let (job, toolchain) = (&self.failure.job, &self.session.toolchain);
         if let Some(good) = good {
             let control = job.with_toolkit(good);
-            self.passes(&control)?.ok_or_else(|| {
-                Error::Input(format!(
+            if !self.passes(&control)? {
+                return Err(Error::Input(format!(
                     "{} does not pass on --good {good}, or has a loop there; choose another",
                     job.case.id
-                ))
-            })?;
+                )));
+            }
             self.control = Some(control);
             return Ok(());
         }
@@ -104,7 +112,7 @@ impl Prober<'_> {
             .filter(|own| own.flavor != job.flavor)
             .chain(releases.iter().take(3).map(|version| job.with_toolkit(version)))
         {
-            if self.passes(&control)?.is_some() {
+            if self.passes(&control)? {
                 self.control = Some(control);
                 break;
             }
@@ -114,42 +122,54 @@ impl Prober<'_> {
 
     /// The failing cell and the control's, if the candidate is one to keep.
     pub fn probe(&self, draft: &Draft) -> Result<Option<Vec<Cell>>> {
-        let Some(cells) = self.screen(draft)? else { return Ok(None) };
-        Ok(self.is_clean(draft)?.then_some(cells))
+        self.screen(draft)?.map_or(Ok(None), |screened| self.confirm(screened))
     }
 
-    /// The first half of a probe: the failure shows, and the control passes.
-    pub fn screen(&self, draft: &Draft) -> Result<Option<Vec<Cell>>> {
-        let scratch = files::scratch()?;
-        let case = match self.load(draft, scratch.path()) {
+    /// The cheap half of a probe: the failure shows, and the control passes.
+    pub fn screen(&self, draft: &Draft) -> Result<Option<Screened>> {
+        let dir = files::scratch()?;
+        let case = match self.load(draft, dir.path()) {
             Err(Error::Input(_)) => return Ok(None),
             loaded => loaded?,
         };
         self.probes.fetch_add(1, Ordering::Relaxed);
-        let job = self.failure.job.with_case(case.clone());
-        if self.may_not_end(&job) {
-            return Ok(None);
+        let mut checks = vec![(self.failure.job.with_case(case.clone()), true)];
+        checks.extend(self.control.iter().map(|control| (control.with_case(case.clone()), false)));
+        // Most cuts end a crash, but give a wrong result in any build.
+        if self.failure.phase == Phase::Run {
+            checks.reverse();
         }
-        let is_same = |cell: &Cell| cell.bug == Some(self.failure.entry.label());
-        let Some(failed) = self.measure(&job, self.failure.phase)?.filter(is_same) else {
-            return Ok(None);
-        };
-        let Some(control) = &self.control else { return Ok(Some(vec![failed])) };
-        Ok(self.passes(&control.with_case(case))?.map(|passed| vec![failed, passed]))
+        let mut cells = Vec::new();
+        for (job, should_fail) in checks {
+            let is_right = |cell: &Cell| match should_fail {
+                true => self.is_same_failure(cell),
+                false => cell.outcome == Outcome::Ok,
+            };
+            let Some(cell) = self.measure(&job, true)?.filter(is_right) else { return Ok(None) };
+            cells.push(cell);
+        }
+        Ok(Some(Screened { case, cells, _dir: dir }))
     }
 
-    /// The second half, for a run: memcheck finds nothing in the control. It takes a GPU for a
-    /// second, so only a candidate that is about to be kept gets it.
-    pub fn is_clean(&self, draft: &Draft) -> Result<bool> {
-        let original = &self.failure.job.case;
-        let is_bare_run = self.failure.phase == Phase::Run
-            && original.sanitizer.is_none()
-            && original.debugger.is_none();
-        let Some(control) = self.control.as_ref().filter(|_| is_bare_run) else { return Ok(true) };
-        let scratch = files::scratch()?;
-        let mut case = self.load(draft, scratch.path())?;
+    /// The half that takes a GPU for a second or two: a run fails in a process of its own, and
+    /// memcheck finds nothing in the control.
+    pub fn confirm(&self, screened: Screened) -> Result<Option<Vec<Cell>>> {
+        let Screened { mut case, cells, _dir } = screened;
+        let is_bare = case.sanitizer.is_none() && case.debugger.is_none();
+        if self.failure.phase == Phase::Build || !is_bare {
+            return Ok(Some(cells));
+        }
+        let again = self.measure(&self.failure.job.with_case(case.clone()), false)?;
+        if !again.is_some_and(|cell| self.is_same_failure(&cell)) {
+            return Ok(None);
+        }
         case.description.sanitizer = Some(padded_memcheck());
-        Ok(self.passes(&control.with_case(case))?.is_some())
+        let Some(control) = &self.control else { return Ok(Some(cells)) };
+        Ok(self.passes(&control.with_case(case))?.then_some(cells))
+    }
+
+    fn is_same_failure(&self, cell: &Cell) -> bool {
+        cell.bug == Some(self.failure.entry.label())
     }
 
     /// Whether a probe would launch code that may not end. Further units are not looked into.

@@ -79,10 +79,10 @@ impl Search<'_> {
                 let answers = crate::parallel::map(&batch, jobs, |(_, candidate)| {
                     self.prober.screen(&candidate.to_draft())
                 })?;
-                for ((range, candidate), cells) in batch.into_iter().zip(answers) {
+                for ((range, candidate), screened) in batch.into_iter().zip(answers) {
                     self.tried.insert(Self::fingerprint(&candidate));
-                    if let Some(cells) = cells?
-                        && self.prober.is_clean(&candidate.to_draft())?
+                    if let Some(screened) = screened?
+                        && let Some(cells) = self.prober.confirm(screened)?
                     {
                         (self.best, self.cells, end) = (candidate, cells, range.start);
                         break;

@@ -33,10 +33,10 @@ fn functions(masked: &[u8]) -> Vec<Function<'_>> {
     found
 }
 
-fn captures<'a>(
+fn captures(
     pattern: impl Iterator<Item = &'static Regex>,
-    text: &'a [u8],
-) -> impl Iterator<Item = &'a [u8]> {
+    text: &[u8],
+) -> impl Iterator<Item = &[u8]> {
     pattern.flat_map(|re| re.captures_iter(text)).filter_map(|found| Some(found.get(1)?.as_bytes()))
 }
 
