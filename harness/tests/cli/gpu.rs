@@ -125,6 +125,18 @@ fn the_report_of_a_launch_has_a_host_program_that_shows_the_failure() {
 }
 
 #[test]
+fn a_report_from_recorded_runs_is_unverified_and_joins_the_drivers_that_agree() {
+    let mut project = Project::with(&["driver/entry-point-with-newer-runtime"]);
+    project.env.push(("CUDA_VISIBLE_DEVICES", String::new()));
+    project.cuprit(&format!("report entry-point --out report --toolkit {WHOLE}")).exits(0);
+    let report = project.read("report/report.txt");
+    assert!(report.contains("NOT VERIFIED"));
+    let lines = Vec::from_iter(report.lines().filter(|line| line.contains("13.1.115")));
+    assert_eq!(lines.len(), 2);
+    assert!(lines[0].contains("bug") && lines[1].contains("590.48.01, 595.45.04"));
+}
+
+#[test]
 fn a_reduction_refuses_a_kernel_with_a_loop_and_sees_through_library_calls() {
     let project = Project::new();
     project.stand_in_driver(580, 1);
