@@ -1,11 +1,15 @@
 //! The only place where the commands print.
 
 use crate::error::{At, Result};
+use crate::matrix::Job;
 use crate::memo::locked;
 use crate::view::{BAD, paint};
 use indicatif::{ProgressBar, ProgressStyle};
 use std::io::{ErrorKind, Write};
 use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+const BETWEEN_LINES: Duration = Duration::from_secs(30);
 
 static BAR: Mutex<Option<ProgressBar>> = Mutex::new(None);
 
@@ -42,32 +46,37 @@ pub fn error(text: impl std::fmt::Display) {
     note(&format!("{} {text}", paint(BAD, "error:")));
 }
 
-/// A progress bar, which shows on a terminal only.
-pub struct Progress(ProgressBar);
+/// A progress bar on a terminal. Elsewhere a line now and then, so that a log tells how far a run got.
+pub struct Progress {
+    bar: ProgressBar,
+    last_line: Mutex<Instant>,
+}
 
 impl Progress {
-    pub fn new(total: u64) -> Self {
+    pub fn of(jobs: &[Job]) -> Self {
         let style = ProgressStyle::with_template("{bar:30} {percent:>3}% {elapsed:>4}  {wide_msg}");
-        let bar = ProgressBar::new(total)
+        let bar = ProgressBar::new(jobs.iter().map(Job::cost).sum())
             .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
-        bar.enable_steady_tick(std::time::Duration::from_millis(500));
+        bar.enable_steady_tick(Duration::from_millis(500));
         *locked(&BAR) = Some(bar.clone());
-        Self(bar)
+        Self { bar, last_line: Mutex::new(Instant::now()) }
     }
 
-    pub fn of(jobs: &[crate::matrix::Job]) -> Self {
-        Self::new(jobs.iter().map(crate::matrix::Job::cost).sum())
-    }
-
-    pub fn done(&self, job: &crate::matrix::Job) {
-        self.0.inc(job.cost());
-        self.0.set_message(format!("{} {}", job.toolkit, job.case.id));
+    pub fn done(&self, job: &Job) {
+        let (bar, mut last_line) = (&self.bar, locked(&self.last_line));
+        bar.inc(job.cost());
+        bar.set_message(format!("{} {}", job.toolkit, job.case.id));
+        if bar.is_hidden() && last_line.elapsed() >= BETWEEN_LINES {
+            *last_line = Instant::now();
+            let percent = 100 * bar.position() / bar.length().unwrap_or(0).max(1);
+            note(&format!("{percent}% after {} s: {}", bar.elapsed().as_secs(), bar.message()));
+        }
     }
 }
 
 impl Drop for Progress {
     fn drop(&mut self) {
-        self.0.finish_and_clear();
+        self.bar.finish_and_clear();
         *locked(&BAR) = None;
     }
 }

@@ -124,7 +124,6 @@ impl Engine<'_> {
             likely_fails: false,
         });
         let program = built.into_iter().next().and_then(|built| built.ok()?.program?.ok());
-
         let task = Task { program: program.as_ref().unwrap_or(task.program), ..task };
         Ok(runner.sanitize(task, &padded_memcheck())?.findings)
     }
