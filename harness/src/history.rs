@@ -151,12 +151,15 @@ impl History {
     /// Each `bug` entry, with the releases or the drivers on which it is the one that shows.
     pub fn symptoms(&self) -> Vec<String> {
         let symptom = |label: String| {
+            if self.case.bug.len() == 1 {
+                return label;
+            }
             let mut own = self.recorded.clone();
             let rows = own.build.values_mut().chain(own.run.values_mut());
             rows.filter(|row| row.label.as_ref() != Some(&label))
                 .for_each(|row| row.outcome = Outcome::Ok);
             match Self::from_rows(&self.case, own).affected() {
-                affected if affected.is_empty() || self.case.bug.len() == 1 => label,
+                affected if affected.is_empty() => label,
                 affected => format!("{label} ({affected})"),
             }
         };

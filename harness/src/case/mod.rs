@@ -200,18 +200,22 @@ impl Case {
         self.workaround.as_ref().is_some_and(|workaround| workaround.is_checkable())
     }
 
+    /// Those of `expect`, and of each `bug` entry.
+    fn cuda_errors(&self) -> impl Iterator<Item = CudaError> {
+        let of_bugs = self.bug.iter().flat_map(|entry| entry.cuda_error.iter());
+        self.expect.cuda_error.iter().chain(of_bugs).copied()
+    }
+
     /// Whether a run is meant to fault the GPU or to halt it, as far as the description tells.
     pub fn may_fault(&self) -> bool {
-        let errors = self.bug.iter().flat_map(|entry| entry.cuda_error.iter());
         self.sanitizer.is_some()
             || self.debugger.is_some()
-            || errors.chain(self.expect.cuda_error.iter()).any(|error| error.is_sticky())
+            || self.cuda_errors().any(CudaError::is_sticky)
     }
 
     /// Whether the case is about this error, which is then no reason to skip.
     pub fn mentions(&self, error: CudaError) -> bool {
-        self.expect.cuda_error.contains(&error)
-            || self.bug.iter().any(|entry| entry.cuda_error.contains(&error))
+        self.cuda_errors().any(|own| own == error)
     }
 }
 

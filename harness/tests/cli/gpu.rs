@@ -126,8 +126,7 @@ fn the_report_of_a_launch_has_a_host_program_that_shows_the_failure() {
 
 #[test]
 fn a_report_from_recorded_runs_is_unverified_and_joins_the_drivers_that_agree() {
-    let mut project = Project::with(&["driver/entry-point-with-newer-runtime"]);
-    project.env.push(("CUDA_VISIBLE_DEVICES", String::new()));
+    let project = Project::with(&["driver/entry-point-with-newer-runtime"]);
     project.cuprit(&format!("report entry-point --out report --toolkit {WHOLE}")).exits(0);
     let report = project.read("report/report.txt");
     assert!(report.contains("NOT VERIFIED"));
