@@ -28,6 +28,8 @@ pub struct Composer<'a> {
     unread: HashSet<Register>,
     /// Bugs often need one constant in two places, or an input that equals it.
     constants: Vec<u64>,
+    /// Those of each statement so far, with their widths.
+    operands: Vec<Vec<(u32, Value)>>,
     last: Option<Arc<Form>>,
     next_id: u32,
 }
@@ -43,6 +45,7 @@ impl<'a> Composer<'a> {
             counters: Vec::new(),
             unread: HashSet::new(),
             constants: Vec::new(),
+            operands: Vec::new(),
             last: None,
             next_id: 0,
         }
@@ -171,23 +174,9 @@ impl<'a> Composer<'a> {
     }
 
     fn fill(&mut self, form: Arc<Form>, guard: Option<Condition>) -> Step {
-        // One operand is nearly always a register, or most statements would fold to a constant.
-        let variable = self.random.usize(..form.operands.len().max(1));
-        let mut operands = Vec::new();
-        for (index, &hole) in form.operands.iter().enumerate() {
-            let percent = match hole.role {
-                Role::Table => 100,
-                Role::Count | Role::Field | Role::Nibbles => 80,
-                _ if hole.bits() == 1 => 0,
-                _ if index == variable => 4,
-                _ => self.mix.constants,
-            };
-            operands.push(if self.chance(percent) {
-                Value::Constant(self.constant(hole))
-            } else {
-                Value::Register(self.read(hole.bits()))
-            });
-        }
+        let operands = self.operands_for(&form);
+        let widths = form.operands.iter().map(|hole| hole.bits());
+        self.operands.push(widths.zip(operands.iter().copied()).collect());
 
         let mut step = Step { form, choices: Vec::new(), guard, results: Vec::new(), operands };
         for bits in step.form.results.clone() {
@@ -198,6 +187,49 @@ impl<'a> Composer<'a> {
         step
     }
 
+    fn operands_for(&mut self, form: &Form) -> Vec<Value> {
+        let echoed = self.echoed();
+        // One operand is nearly always a register, or most statements would fold to a constant.
+        let variable = self.random.usize(..form.operands.len().max(1));
+        let mut operands = Vec::new();
+        for (index, &hole) in form.operands.iter().enumerate() {
+            let is_plain = matches!(hole.role, Role::Value | Role::Register);
+            operands.push(match echoed.get(index) {
+                Some(&(bits, value)) if is_plain && bits == hole.bits() => value,
+                _ => self.operand(hole, index == variable),
+            });
+        }
+        operands
+    }
+
+    /// Now and then the operands of a recent statement, since an optimiser merges work on equal ones.
+    fn echoed(&mut self) -> Vec<(u32, Value)> {
+        if self.operands.is_empty() || !self.chance(self.mix.echoes) {
+            return Vec::new();
+        }
+        let back = pick(self.random, &[1, 1, 2, 3]).min(self.operands.len());
+        let recent = &self.operands[self.operands.len() - back];
+        let is_visible = |(_, value): &&(u32, Value)| {
+            value.register().is_none_or(|register| self.visible.contains(&register))
+        };
+        recent.iter().take_while(is_visible).copied().collect()
+    }
+
+    fn operand(&mut self, hole: Hole, should_vary: bool) -> Value {
+        let percent = match hole.role {
+            Role::Table => 100,
+            Role::Count | Role::Field | Role::Nibbles => 80,
+            _ if hole.bits() == 1 => 0,
+            _ if should_vary => 4,
+            _ => self.mix.constants,
+        };
+        if self.chance(percent) {
+            Value::Constant(self.constant(hole))
+        } else {
+            Value::Register(self.read(hole.bits()))
+        }
+    }
+
     fn constant(&mut self, hole: Hole) -> u64 {
         if !matches!(hole.role, Role::Value | Role::Register) {
             return values::for_hole(self.random, hole);
@@ -206,6 +238,7 @@ impl<'a> Composer<'a> {
         let value = match (theirs, self.random.choice(&self.constants)) {
             (Some(&theirs), _) if chance(self.random, 50) => theirs,
             (_, Some(&earlier)) if chance(self.random, 15) => earlier,
+            _ if chance(self.random, self.mix.landmarks) => values::landmark(self.random, hole),
             _ => values::for_hole(self.random, hole),
         };
         self.constants.push(value);

@@ -24,6 +24,10 @@ pub struct Mix<'a> {
     pub rates: Rates,
     /// The percentage of operands that are constants.
     pub constants: u32,
+    /// The percentage of constants that are one of the few that every optimiser has rules for.
+    pub landmarks: u32,
+    /// The percentage of statements that take the operands of a recent one.
+    pub echoes: u32,
     /// The percentage of inputs that are parameters.
     pub uniforms: u32,
     pub likeness: Option<&'a Likeness>,
@@ -57,6 +61,8 @@ impl<'a> Mix<'a> {
             statements: random.usize(length),
             rates: likeness.map_or_else(|| Rates::draw(random, purpose), |like| like.rates),
             constants: pick(random, &[15, 30, 45, 60]),
+            landmarks: pick(random, &[0, 0, 25, 60]),
+            echoes: pick(random, &[0, 0, 8, 20]),
             uniforms: pick(random, &[0, 0, 0, 20, 100]),
             likeness,
             width: pick(random, &[Some(16), Some(32), Some(32), Some(64), None, None, None]),

@@ -24,7 +24,7 @@ fn most_kernels_have_a_defined_result_and_none_leaves_its_memory() {
     let generator = generator();
     let mut random = Rng::with_seed(1);
     let mut slots = Vec::new();
-    for _ in 0..60 {
+    for _ in 0..150 {
         let kernel = generator.kernel(&mut random, Purpose::Run);
         match Trial::interpreted(kernel.clone(), "probe") {
             Ok(trial) => slots.extend(trial.want),

@@ -61,6 +61,16 @@ fn float(random: &mut Rng, format: Format) -> u64 {
     format.encode(value, Rounding::Nearest).unwrap_or_default()
 }
 
+/// Zero, one, minus one, or an end of the operand's range.
+pub fn landmark(random: &mut Rng, hole: Hole) -> u64 {
+    if let Some(format) = hole.value.format() {
+        let value = pick(random, &[0.0, -0.0, 1.0, 1.0, -1.0]);
+        return format.encode(value, Rounding::Nearest).unwrap_or_default();
+    }
+    let sign = 1 << (hole.bits() - 1);
+    pick(random, &[0, 0, 0, 1, 1, u64::MAX, u64::MAX, sign, sign - 1])
+}
+
 /// A constant that suits an operand.
 pub fn for_hole(random: &mut Rng, hole: Hole) -> u64 {
     match (hole.role, hole.value.format()) {
