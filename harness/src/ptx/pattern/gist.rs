@@ -10,7 +10,7 @@ use std::collections::BTreeSet;
 #[derive(Debug, Default, PartialEq)]
 pub struct Gist<'a> {
     kinds: BTreeSet<&'a str>,
-    /// The kind that makes a value, and the kind whose result depends on it.
+    /// The kind that makes a value, and the kind whose result depends on it. A guard counts as a maker.
     flows: BTreeSet<(&'a str, &'a str)>,
 }
 
@@ -19,6 +19,11 @@ impl Gist<'_> {
     /// so it explains only its equal.
     pub fn explains(&self, other: &Self) -> bool {
         if self.flows.is_empty() { self == other } else { self.flows.is_subset(&other.flows) }
+    }
+
+    /// Whether it is one kind of work alone, which the other does too.
+    pub fn is_a_step_of(&self, other: &Self) -> bool {
+        self.flows.is_empty() && self.kinds.is_subset(&other.kinds)
     }
 }
 
@@ -29,6 +34,9 @@ impl Pattern {
             let Some(kind) = line.work() else { continue };
             let makers = earlier.into_iter().filter_map(|index| self.lines[index].product());
             gist.flows.extend(makers.map(|maker| (maker, kind)));
+            if line.guard.is_some() {
+                gist.flows.insert(("guard", kind));
+            }
             gist.kinds.insert(kind);
         }
         if gist.kinds.is_empty() {
@@ -84,7 +92,10 @@ impl Line {
             ("cvt", [false, false]) => return None,
             ("cvt", [false, true]) => "to integer",
             ("cvt", [true, false]) => "to float",
-            ("set" | "setp" | "testp", _) => "compare",
+            ("set" | "setp", _) => "compare",
+            ("testp", _) => "classify",
+            ("neg" | "abs" | "copysign", [true, ..]) => "float sign",
+            ("min" | "max", [true, ..]) => "float extreme",
             (_, [true, ..]) => "float",
             _ if self.has("pred") => "predicate",
             (video, _) if video.starts_with('v') && video != "vote" => "video",
@@ -103,7 +114,8 @@ impl Line {
     /// What an optimiser knows of a result is not always told by the kind of work.
     fn product(&self) -> Option<&str> {
         match self.work()? {
-            "narrow" => Some("saturate"),
+            "narrow" if self.opcode() == "cvt" => Some("saturate"),
+            "narrow" => Some("variable shift"),
             "compare" if self.opcode() == "set" => Some("mask"),
             kind => Some(kind),
         }
@@ -114,6 +126,8 @@ impl Line {
         match self.terms().nth(2) {
             Some(Term::Numbers(counts)) if counts[0] >= bits => "shift out",
             Some(&Term::Between(least, _)) if least >= bits => "shift out",
+            // ptxas first narrows the count of a 16-bit shift, with saturation.
+            Some(Term::Name(_)) if bits == 16 => "narrow",
             Some(Term::Any | Term::Name(_)) => "variable shift",
             _ => "shift",
         }
@@ -142,7 +156,11 @@ mod tests {
             "cvt.sat.u32.s32 a, _; min.f32 _, a, const",
             "add.sat.s32 a, _, _; cvt.u16.u32 b, a; max.f16 _, b, const"
         ));
-        assert!(explains("@_ set.ge.f32.u32 _, _, _", "@_ testp.finite.f32 _, _"));
+        assert!(explains(negated, "sub.u32 a, 0, _; shl.b16 _, _, a"));
+        assert!(explains(
+            "@_ testp.finite.f32 _, _",
+            "sub.s32 a, a, 1; @b testp.subnormal.f32 b, a"
+        ));
     }
 
     #[test]
@@ -158,6 +176,9 @@ mod tests {
             "cvt.s64.u32 a, _; shl.b64 _, a, 7",
             "selp.b64 a, 1, 2, _; shl.b64 _, a, 64"
         ));
+        assert!(!explains(negated, "sub.u32 a, 0, _; shl.b16 _, a, _"));
+        assert!(!explains("@_ set.ge.f32.u32 _, _, _", "@_ testp.finite.f32 _, _"));
+        assert!(!explains("abs.f32 a, _; abs.f16x2 _, a", "min.f64 a, _, const; max.f64 _, a, 0"));
         assert!(!explains("shl.b16 _, _, 0x10000", "mul.lo.u64 a, _, 3; shl.b64 _, a, 64"));
     }
 }

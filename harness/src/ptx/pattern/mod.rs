@@ -237,6 +237,11 @@ impl Pattern {
         self.lines.iter().filter(is_source).map(Line::operation).unique().collect()
     }
 
+    /// The opcodes of its instructions, with `sat` where they saturate.
+    pub fn operations(&self) -> Vec<String> {
+        self.lines.iter().map(Line::operation).unique().collect()
+    }
+
     /// Names its instructions that discard a result, and those whose first two words are rare.
     pub fn oddities(&self, is_rare: impl Fn(&str) -> bool) -> Vec<String> {
         let mut oddities = Vec::new();

@@ -14,8 +14,9 @@ use std::time::Instant;
 
 /// The start of ptxas is then a small part of its time.
 const KERNELS: usize = 48;
-/// With a GPU, one batch in so many has the odd kernels that can only be built.
-const BUILT_ONLY_EVERY: u64 = 10;
+/// With a GPU, one batch in so many has the odd kernels that can only be built. They are
+/// few, since a machine without a GPU can hunt those as well.
+const BUILT_ONLY_EVERY: u64 = 30;
 /// An opcode that is steered around as a whole may have other bugs, so one batch in so many has it.
 const WITH_ALL_OPCODES_EVERY: u64 = 12;
 /// Lost batches are told of, and their modules kept, up to this number.

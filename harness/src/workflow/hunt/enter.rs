@@ -70,11 +70,11 @@ impl Hunt<'_> {
         }
         ledger.causes.push(cause);
         let catalog = &ground.generator.catalog;
-        let folds = [ledger.fold_explained(), ledger.fold(catalog), ledger.fold_crash(catalog)];
+        let folds = [ledger.fold_explained(), ledger.fold(catalog), ledger.fold_kin(catalog)];
         folds.iter().flatten().try_for_each(|fold| self.fold_cases(fold))
     }
 
-    /// Says whether the failure has a cause. A known bug is never put down to a whole opcode.
+    /// Says whether the failure has a cause. A known bug is never put down to a whole opcode, or to a gist.
     pub fn count_dated_repeat(
         &self,
         ledger: &mut Ledger,
@@ -84,10 +84,15 @@ impl Hunt<'_> {
         if ledger.count_repeat(failure, Some(extent)) {
             return true;
         }
-        match ledger.cause_by_opcode(failure, extent) {
-            Some(cause) if !self.corpus.has_trigger_in(failure, extent) => cause.hits += 1,
-            _ => return false,
+        if self.corpus.has_trigger_in(failure, extent) {
+            return false;
         }
+        if let Some(cause) = ledger.cause_by_opcode(failure, extent) {
+            cause.hits += 1;
+            return true;
+        }
+        let Some(cause) = ledger.cause_by_gist(failure, extent) else { return false };
+        cause.hit(failure);
         true
     }
 
@@ -123,7 +128,7 @@ impl Hunt<'_> {
 }
 
 /// The cause that has the case which the find is known as. For a find that the corpus lacks, also one
-/// that ends alike or explains it.
+/// of which it is another form, and no shorter one.
 fn same_cause<'a>(
     ledger: &'a mut Ledger,
     find: &Find,
@@ -135,7 +140,7 @@ fn same_cause<'a>(
         if in_corpus.is_some() {
             return cause.known_as.as_ref() == in_corpus;
         }
-        let is_like = |trigger| cause.ends_like(trigger, extent) || cause.explains(trigger, extent);
+        let is_like = |trigger| cause.has_form(trigger, extent) && !cause.gives_way_to(trigger);
         let is_alike = find.symptom == cause.symptom && find.trigger.as_ref().is_some_and(is_like);
         is_alike || (written.is_some() && cause.case.as_ref() == written)
     })

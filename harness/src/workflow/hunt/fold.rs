@@ -1,8 +1,8 @@
 //! Folds finds that are already written into one, when a later find shows that they share a cause.
 //!
 //! The later find may be a shorter form of them. Or one opcode has a bug in many surroundings, which no
-//! pattern takes in, so that each new surrounding looked like a new find. For a crash, one rare
-//! instruction in common is enough to say so.
+//! pattern takes in, so that each new surrounding looked like a new find. For a crash, and for wrong
+//! code that one release brought, one rare instruction in common is enough to say so.
 
 use super::enter::reserve_folder;
 use super::ledger::{Cause, Ledger};
@@ -22,6 +22,8 @@ const LEAST_INSTRUCTIONS: usize = 3;
 const LEAST_FINDS: usize = 4;
 /// The opcode must start finds so many times as often as it stands in kernels.
 const LEAST_EXCESS: f64 = 3.0;
+/// An opcode is rare if it has less than this share of the statements.
+const RARE: f64 = 0.04;
 
 pub struct Fold {
     /// If the bug is put down to a whole opcode.
@@ -31,15 +33,6 @@ pub struct Fold {
 }
 
 impl Cause {
-    fn length(&self) -> usize {
-        self.triggers.first().map_or(0, Pattern::instructions)
-    }
-
-    /// It is a known bug, or stands for a whole opcode.
-    fn is_settled(&self) -> bool {
-        self.known_as.is_some() || self.triggers.iter().any(|own| own.as_opcode().is_some())
-    }
-
     /// The opcodes that it could be put down to.
     fn suspects(&self) -> Vec<String> {
         let is_long = self.length() >= LEAST_INSTRUCTIONS;
@@ -49,29 +42,46 @@ impl Cause {
         self.triggers[0].sources()
     }
 
+    /// Its instructions that few other bugs of its kind would have.
     fn oddities(&self, catalog: &Catalog) -> Vec<String> {
         let Some(trigger) = self.triggers.first() else { return Vec::new() };
-        trigger.oddities(|stem| catalog.only_builds(stem))
+        if self.symptom != Symptom::WrongCode {
+            return trigger.oddities(|stem| catalog.only_builds(stem));
+        }
+        let mut operations = trigger.operations();
+        operations.retain(|operation| catalog.share_of(operation) < RARE);
+        operations
     }
 
-    /// Whether both stop the compiler in one way, in the same releases, with one rare instruction.
-    fn stops_like(&self, other: &Self, catalog: &Catalog) -> bool {
+    /// Whether both fail in one way, in the same releases, with one rare instruction. Most wrong code
+    /// is in all releases, so there the releases tell something only of a regression.
+    fn is_kin_of(&self, other: &Self, catalog: &Catalog) -> bool {
         let are_two_known_bugs = self.known_as.is_some() && other.known_as.is_some();
-        if self.symptom == Symptom::WrongCode || are_two_known_bugs {
+        if self.symptom != other.symptom || are_two_known_bugs {
             return false;
         }
-        if self.symptom != other.symptom || !self.extent.agrees_roughly_with(&other.extent) {
+        let have_one_history = match self.symptom {
+            Symptom::WrongCode => {
+                self.extent.is_regression() && self.extent.agrees_with(&other.extent)
+            }
+            Symptom::Stops { .. } => self.extent.agrees_roughly_with(&other.extent),
+        };
+        if !have_one_history {
             return false;
         }
         let own = self.oddities(catalog);
         other.oddities(catalog).iter().any(|oddity| own.contains(oddity))
     }
 
-    /// Gives the case that it no longer needs.
-    fn take_in(&mut self, other: Self) -> Option<CaseId> {
-        self.hits += other.hits;
-        self.triggers.extend(other.triggers);
-        other.case
+    /// Whether it is a longer or equal form of the other.
+    fn repeats(&self, other: &Self) -> bool {
+        let (Some(own), Some(theirs)) = (self.triggers.first(), other.triggers.first()) else {
+            return false;
+        };
+        let is_shortened = self.gives_way_to(theirs) && self.has_form(theirs, &other.extent);
+        self.symptom == other.symptom
+            && !self.is_settled()
+            && (is_shortened || other.explains(own, &self.extent))
     }
 }
 
@@ -79,12 +89,7 @@ impl Ledger {
     /// Folds the causes that the newest one explains into it.
     pub fn fold_explained(&mut self) -> Option<Fold> {
         let mut newest = self.causes.pop()?;
-        let is_explained = |cause: &mut Cause| {
-            cause.symptom == newest.symptom
-                && !cause.is_settled()
-                && cause.triggers.first().is_some_and(|own| newest.explains(own, &cause.extent))
-        };
-        let explained = self.causes.extract_if(.., is_explained).collect_vec();
+        let explained = self.causes.extract_if(.., |cause| cause.repeats(&newest)).collect_vec();
 
         let mut fold = Fold { opcode: None, kept: newest.case.clone(), repeats: Vec::new() };
         for cause in explained {
@@ -94,15 +99,15 @@ impl Ledger {
         if fold.repeats.is_empty() { None } else { Some(fold) }
     }
 
-    /// Folds the newest cause and one that stops the compiler alike. A known bug stays, or else the
-    /// shorter.
-    pub fn fold_crash(&mut self, catalog: &Catalog) -> Option<Fold> {
+    /// Folds the newest cause and one of its kin. The one that stays has a case if either has. After
+    /// that a known bug comes first, and then the shorter.
+    pub fn fold_kin(&mut self, catalog: &Catalog) -> Option<Fold> {
         let (newest, earlier) = self.causes.split_last()?;
-        let index = earlier.iter().position(|cause| cause.stops_like(newest, catalog))?;
+        let index = earlier.iter().position(|cause| cause.is_kin_of(newest, catalog))?;
 
         let mut repeat = self.causes.pop()?;
         let kept = &mut self.causes[index];
-        let rank = |cause: &Cause| (cause.known_as.is_none(), cause.length());
+        let rank = |cause: &Cause| (cause.case.is_none(), cause.known_as.is_none(), cause.length());
         if rank(&repeat) < rank(kept) {
             std::mem::swap(kept, &mut repeat);
         }
@@ -226,7 +231,7 @@ mod tests {
                 extent: Extent { levels: levels.to_vec(), ..Extent::default() },
                 ..cause(&number.to_string(), code)
             });
-            ledger.fold_crash(&Catalog::ptx());
+            ledger.fold_kin(&Catalog::ptx());
         }
         ledger.causes.into_iter().flat_map(|cause| cause.case).map(|id| id.to_string()).collect()
     }
@@ -240,6 +245,47 @@ mod tests {
 
         let common = ["sub.s32 y, x, 1; popc.b32 z, y;", "sub.s32 y, x, 1; clz.b32 z, y;"];
         assert_eq!(after_folding(&[(&[3], common[0]), (&[3], common[1])]), ["0", "1"]);
+    }
+
+    #[test]
+    fn a_crash_with_a_case_takes_in_a_shorter_one_that_has_none() {
+        let short = "stmatrix.sync.aligned.m8n8.x2.shared.b16 [2], {x, x};";
+        let crash = |name, code| Cause {
+            symptom: Symptom::Stops { tool: Tool::Ptxas, end: End::Hang },
+            ..cause(name, code)
+        };
+        let long = format!("clz.b32 x, y; {short}");
+        let causes = vec![crash("written", &long), Cause { case: None, ..crash("old", short) }];
+
+        let fold = Ledger { causes }.fold_kin(&Catalog::ptx()).unwrap();
+        assert_eq!((fold.kept, fold.repeats), (Some(CaseId::new("written")), Vec::new()));
+    }
+
+    #[test]
+    fn wrong_code_with_one_rare_instruction_is_one_bug_only_if_one_release_brought_it() {
+        let are_folded = |in_older: bool, shared: &str| {
+            let releases = [("13.0.88", in_older), ("13.5.37", true)];
+            let releases = releases.map(|(name, has)| (name.parse().unwrap(), has)).into();
+            let extent = Extent { levels: vec![3], releases };
+            let causes = ["popc", "clz"].map(|last| Cause {
+                extent: extent.clone(),
+                ..cause(last, &format!("{shared}; {last}.b32 z, y;"))
+            });
+            Ledger { causes: causes.into() }.fold_kin(&Catalog::ptx()).is_some()
+        };
+        assert!(are_folded(false, "cvt.sat.u16.u32 y, x"));
+        assert!(!are_folded(true, "cvt.sat.u16.u32 y, x"));
+        assert!(!are_folded(false, "add.u32 y, x, x"));
+    }
+
+    #[test]
+    fn a_shorter_form_that_ends_alike_becomes_the_case() {
+        let long = "add.cc.u32 x, x, 2; addc.u32 y, x, 7; add.sat.s32 z, y, 9;";
+        let causes =
+            vec![cause("long", long), cause("short", "not.b32 y, x; add.sat.s32 z, y, 5;")];
+        let fold = Ledger { causes }.fold_explained().unwrap();
+        assert_eq!(fold.kept, Some(CaseId::new("short")));
+        assert_eq!(fold.repeats, [CaseId::new("long")]);
     }
 
     /// Among twelve finds of other kinds, enters four that begin with `source`.

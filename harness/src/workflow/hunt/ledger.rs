@@ -18,7 +18,7 @@ pub const LEVELS: RangeInclusive<u8> = 0..=3;
 const HITS_TO_STEER: u32 = 2;
 const HITS_TO_GENERALISE: u32 = 5;
 /// For one cause. It keeps the ledger from growing with the hits.
-const MAX_TRIGGERS: usize = 40;
+const MAX_TRIGGERS: usize = 100;
 
 /// Where a failure shows, and where it does not.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -62,6 +62,11 @@ impl Extent {
     /// The highest optimisation level that does not have it.
     pub fn good_level(&self) -> Option<u8> {
         LEVELS.rev().find(|level| !self.levels.contains(level))
+    }
+
+    /// Whether a release that was tried lacks it, and a later one has it.
+    pub fn is_regression(&self) -> bool {
+        self.releases.values().tuple_windows().any(|(earlier, later)| !earlier && *later)
     }
 
     /// Releases that only one of the two was tried on do not count.
@@ -134,21 +139,51 @@ impl Cause {
         }
     }
 
-    /// `trigger` has been widened by its variations.
-    pub fn ends_like(&self, trigger: &Pattern, extent: &Extent) -> bool {
+    /// Gives the case that it no longer needs.
+    pub fn take_in(&mut self, other: Self) -> Option<CaseId> {
+        let room = MAX_TRIGGERS.saturating_sub(self.triggers.len());
+        self.hits += other.hits;
+        self.triggers.extend(other.triggers.into_iter().take(room));
+        other.case
+    }
+
+    /// The instructions of its case's pattern.
+    pub fn length(&self) -> usize {
+        self.triggers.first().map_or(0, Pattern::instructions)
+    }
+
+    /// It is a known bug, or stands for a whole opcode.
+    pub fn is_settled(&self) -> bool {
+        self.known_as.is_some() || self.triggers.iter().any(|own| own.as_opcode().is_some())
+    }
+
+    /// Whether another form of it would make a better case than the one it has.
+    pub fn gives_way_to(&self, trigger: &Pattern) -> bool {
+        !self.is_settled() && trigger.instructions() < self.length()
+    }
+
+    /// Whether a trigger of wrong code, widened by its variations, is another form of it.
+    pub fn has_form(&self, trigger: &Pattern, extent: &Extent) -> bool {
+        self.ends_like(trigger, extent) || self.explains(trigger, extent)
+    }
+
+    fn ends_like(&self, trigger: &Pattern, extent: &Extent) -> bool {
         self.symptom == Symptom::WrongCode
             && extent.agrees_with(&self.extent)
             && self.triggers.first().is_some_and(|own| own.ends_like(trigger))
     }
 
-    /// Whether a trigger of wrong code is no shorter than its own, and has its gist and its extent.
+    /// Whether a trigger of wrong code has its extent, and the gist of one of its triggers that is no longer.
     pub fn explains(&self, trigger: &Pattern, extent: &Extent) -> bool {
-        let explains = |own: &Pattern| {
-            own.instructions() <= trigger.instructions() && own.gist().explains(&trigger.gist())
-        };
-        self.symptom == Symptom::WrongCode
-            && extent.agrees_with(&self.extent)
-            && self.triggers.first().is_some_and(explains)
+        if self.symptom != Symptom::WrongCode || !extent.agrees_with(&self.extent) {
+            return false;
+        }
+        // Without the optimiser, an instruction that is wrong alone is wrong beside any other.
+        let is_unoptimised = extent.levels.contains(&0);
+        let gist = trigger.gist();
+        let is_no_longer = |own: &&Pattern| own.instructions() <= trigger.instructions();
+        let mut gists = self.triggers.iter().filter(is_no_longer).map(Pattern::gist);
+        gists.any(|own| own.explains(&gist) || (is_unoptimised && own.is_a_step_of(&gist)))
     }
 
     fn resembles(&self, failure: &Failure) -> bool {
@@ -209,6 +244,16 @@ impl Ledger {
         })
     }
 
+    /// A cause that explains this wrong code, and whose case is no longer.
+    pub fn cause_by_gist(&mut self, failure: &Failure, extent: &Extent) -> Option<&mut Cause> {
+        let trigger = failure.trigger.as_ref()?;
+        self.causes.iter_mut().find(|cause| {
+            cause.symptom == failure.symptom
+                && !cause.gives_way_to(trigger)
+                && cause.explains(trigger, extent)
+        })
+    }
+
     /// The patterns that the generator is to stay away from.
     pub fn avoided(&self) -> Vec<Pattern> {
         self.causes.iter().flat_map(Cause::avoided).collect()
@@ -250,6 +295,36 @@ pub mod tests {
                 .cause_of(&failure("not.b32 y, x; min.s32 z, y, 5;"), Some(&extent(&[2, 3])))
                 .is_none()
         );
+    }
+
+    #[test]
+    fn the_gist_of_a_later_hit_takes_in_its_other_spellings() {
+        let mut ledger = ledger_with(&failure("bfe.s32 y, x, 0, 8; cvt.rn.f32.u32 z, y;"));
+        let shifted = failure("bfe.s32 y, x, 0, 8; shl.b16 z, x, y;");
+        assert!(ledger.cause_by_gist(&shifted, &extent(&[2, 3])).is_none());
+
+        ledger.causes[0].hit(&failure("bfe.s32 y, x, 8, 8; cvt.sat.s16.u32 z, y;"));
+        assert!(ledger.cause_by_gist(&shifted, &extent(&[2, 3])).is_some());
+        assert!(ledger.cause_by_gist(&shifted, &extent(&[3])).is_none());
+    }
+
+    #[test]
+    fn one_instruction_explains_a_longer_kernel_only_without_the_optimiser() {
+        let longer = failure("not.b16 y, x; shr.s16 z, y, 0x1000000;");
+        let mut ledger = ledger_with(&failure("shl.b16 y, x, 0x10000;"));
+        assert!(ledger.cause_by_gist(&longer, &extent(&[2, 3])).is_none());
+
+        ledger.causes[0].extent = extent(&[0, 1, 2, 3]);
+        assert!(ledger.cause_by_gist(&longer, &extent(&[0, 1, 2, 3])).is_some());
+    }
+
+    #[test]
+    fn a_cause_that_takes_in_others_keeps_a_bounded_number_of_triggers() {
+        let mut cause = ledger_with(&failure("neg.s32 y, x;")).causes.remove(0);
+        for _ in 0..10 {
+            cause.take_in(cause.clone());
+        }
+        assert_eq!((cause.hits, cause.triggers.len()), (1024, MAX_TRIGGERS));
     }
 
     #[test]
