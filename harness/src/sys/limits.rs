@@ -1,22 +1,27 @@
 //! The resource limits of a compiler, and where the machine's own limits fall short of them.
 
-use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use rustix::process::{Pid, Resource, Rlimit, getrlimit, prlimit};
 use std::io;
 
 /// The usual default. It is fixed, so that deep recursion ends the same way on every machine.
 const STACK_BYTES: u64 = 8 << 20;
 
-/// Sets the calling process's limit to `bytes`, or as near as it may.
-pub fn set(resource: Resource, bytes: u64) -> io::Result<()> {
+/// Sets a limit to `bytes`, or as near as it may.
+fn set(process: Option<Pid>, resource: Resource, bytes: u64) -> io::Result<()> {
     let maximum = getrlimit(resource).maximum;
     let current = Some(bytes.min(maximum.unwrap_or(u64::MAX)));
-    Ok(setrlimit(resource, Rlimit { current, maximum })?)
+    prlimit(process, resource, Rlimit { current, maximum })?;
+    Ok(())
 }
 
-/// For the child that is about to become a compiler.
-pub fn set_for_compiler(memory_mib: u64) -> io::Result<()> {
-    set(Resource::As, memory_mib.saturating_mul(1 << 20))?;
-    set(Resource::Stack, STACK_BYTES)
+/// No core files, and for a compiler its memory and stack. Without a process, it is the calling one.
+pub fn set_for_child(process: Option<Pid>, compiler_mib: Option<u64>) -> io::Result<()> {
+    set(process, Resource::Core, 0)?;
+    if let Some(mib) = compiler_mib {
+        set(process, Resource::As, mib.saturating_mul(1 << 20))?;
+        set(process, Resource::Stack, STACK_BYTES)?;
+    }
+    Ok(())
 }
 
 /// The limit of this machine that keeps a compiler from getting what it is due, if there is one.

@@ -4,8 +4,9 @@ use super::Builder;
 use crate::model::{Arch, Observed, Skip};
 use crate::run::matrix::Job;
 use crate::sys::files;
+use crate::sys::process::Limits;
 use crate::toolchain::compiler::diagnose;
-use crate::toolchain::compiler::recipe::{MODULE, PTX};
+use crate::toolchain::compiler::recipe::{MODULE, PTX, Recipe};
 
 pub struct Unkept {
     pub observed: Observed,
@@ -17,10 +18,12 @@ pub struct Unkept {
 }
 
 impl Builder {
+    /// It takes the quickest way to start a compiler, so a failure has to be confirmed as a cell.
     pub fn build_unkept(&self, job: &Job, arch: Arch) -> Result<Unkept, Skip> {
         let workshop = self.workshop(job)?;
         let plan = workshop.plan();
-        let ran = self.execute(&plan, &plan.recipe(plan.compile(arch)), &[])?;
+        let recipe = Recipe { limits: Limits::AfterStart, ..plan.recipe(plan.compile(arch)) };
+        let ran = self.execute(&plan, &recipe, &[])?;
         let read = |name| ran.file(name, arch).map(|path| files::read(&path)).transpose();
         Ok(Unkept {
             observed: diagnose::observe(&plan, &ran, &|| self.check_canary(&plan, arch)),

@@ -25,6 +25,10 @@ impl Child {
         Self { group: Group::led_by(handle.pids()[0]), handle, program }
     }
 
+    pub(super) fn limit(&self, memory_mib: Option<u64>) -> Result<()> {
+        self.group.limit_leader(memory_mib).at("limit", &self.program)
+    }
+
     /// Waits for the end. With `patient`, time that it spends waiting for a CPU does not count.
     pub fn wait(&mut self, timeout: Duration, patient: bool) -> Result<Status> {
         let start = Instant::now();

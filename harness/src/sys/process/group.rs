@@ -5,7 +5,7 @@ use crate::sys::limits;
 use crate::sys::memo::locked;
 use itertools::Itertools;
 use rustix::fs::{MemfdFlags, memfd_create};
-use rustix::process::{self as sys, Pid, Resource, Signal};
+use rustix::process::{self as sys, Pid, Signal};
 use std::fs::File;
 use std::io;
 use std::os::unix::fs::FileExt;
@@ -72,10 +72,7 @@ pub fn start_watchdog() -> Result<()> {
 
 /// Runs in the child before exec: no core files, a memory limit, and no life after its parent.
 pub fn confine(memory_mib: Option<u64>) -> io::Result<()> {
-    limits::set(Resource::Core, 0)?;
-    if let Some(mib) = memory_mib {
-        limits::set_for_compiler(mib)?;
-    }
+    limits::set_for_child(None, memory_mib)?;
     Ok(sys::set_parent_process_death_signal(Some(Signal::KILL))?)
 }
 
@@ -88,6 +85,15 @@ impl Group {
     pub fn led_by(leader: u32) -> Self {
         Watchdog::update(|live| live.push(leader));
         Self { leader }
+    }
+
+    /// For a leader that was started without [`confine`]. One that has ended already needs no limits.
+    pub fn limit_leader(&self, memory_mib: Option<u64>) -> io::Result<()> {
+        let Some(leader) = Pid::from_raw(self.leader as i32) else { return Ok(()) };
+        match limits::set_for_child(Some(leader), memory_mib) {
+            Err(error) if error.raw_os_error() == Some(libc::ESRCH) => Ok(()),
+            other => other,
+        }
     }
 
     pub fn terminate(&self) {

@@ -38,6 +38,16 @@ pub struct Command {
     timeout: Duration,
     /// Set for compilers only: a GPU process cannot start under an address space limit.
     memory_mib: Option<u64>,
+    limits: Limits,
+}
+
+/// When a child gets its limits.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Limits {
+    BeforeStart,
+    /// Setting them before needs a fork, which stalls every thread of a large, busy process. This way the
+    /// child has none in its first moments, so no verdict should rest on such a run alone.
+    AfterStart,
 }
 
 pub struct Finished {
@@ -69,6 +79,7 @@ impl Command {
             input: None,
             timeout: DEFAULT_TIMEOUT,
             memory_mib: None,
+            limits: Limits::BeforeStart,
         };
         command.inherit(&["PATH"]).env("LC_ALL", "C")
     }
@@ -127,6 +138,10 @@ impl Command {
         Self { memory_mib: Some(memory_mib), ..self }
     }
 
+    pub fn limits(self, limits: Limits) -> Self {
+        Self { limits, ..self }
+    }
+
     /// The same command as the last arguments of another, such as a debugger.
     pub fn under(mut self, program: &Path, args: &[String]) -> Self {
         let inner = std::mem::replace(&mut self.program, program.to_owned());
@@ -177,11 +192,16 @@ impl Command {
             std::thread::sleep(Duration::from_millis(10));
             started = expression.start();
         }
-        Ok(Child::new(started.at("start", &self.program)?, self.program.clone()))
+
+        let child = Child::new(started.at("start", &self.program)?, self.program.clone());
+        if self.limits == Limits::AfterStart {
+            child.limit(self.memory_mib)?;
+        }
+        Ok(child)
     }
 
     fn expression(&self, input: Option<OwnedFd>, output: OwnedFd) -> duct::Expression {
-        let memory = self.memory_mib;
+        let Self { memory_mib, limits, .. } = *self;
         // As a plain string, since duct never looks for a `Path` on PATH.
         let mut expression = duct::cmd(self.program.as_os_str(), &self.args)
             .full_env(&self.env)
@@ -190,8 +210,10 @@ impl Command {
             .unchecked()
             .before_spawn(move |command| {
                 command.process_group(0);
-                // SAFETY: the hook makes system calls only, which is allowed between fork and exec.
-                unsafe { command.pre_exec(move || group::confine(memory)) };
+                if limits == Limits::BeforeStart {
+                    // SAFETY: the hook makes system calls only, which is allowed between fork and exec.
+                    unsafe { command.pre_exec(move || group::confine(memory_mib)) };
+                }
                 Ok(())
             });
         if let Some(dir) = &self.dir {
@@ -240,6 +262,15 @@ mod tests {
         let finished =
             shell("sleep 600 & echo done").timeout(Duration::from_secs(30)).run().unwrap();
         assert_eq!((finished.status, finished.output.as_str()), (Status::SUCCESS, "done\n"));
+    }
+
+    #[test]
+    fn a_compiler_gets_its_limits_before_or_after_its_start() {
+        let script = "until [ $(ulimit -v) = 204800 ]; do sleep 0.01; done; ulimit -c";
+        for limits in [Limits::BeforeStart, Limits::AfterStart] {
+            let command = shell(script).timeout(Duration::from_secs(30)).compiler_limit(200);
+            assert_eq!(command.limits(limits).read().unwrap(), "0\n");
+        }
     }
 
     #[test]

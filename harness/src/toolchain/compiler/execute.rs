@@ -82,7 +82,8 @@ pub fn execute(plan: &Plan, recipe: &Recipe, inputs: &[Input]) -> Result<Execute
             .envs(&recipe.env)
             .dir(&dir)
             .timeout(plan.program.timeout())
-            .compiler_limit(plan.program.memory_mib());
+            .compiler_limit(plan.program.memory_mib())
+            .limits(recipe.limits);
         let finished = plan.compiler().watch(command, out.path(), index)?.run()?;
         ending = ending.followed_by(plan.compiler().read(step, finished));
 

@@ -3,6 +3,7 @@
 use super::Compiler;
 use crate::model::shell::{quote, shell_line};
 use crate::model::{Arch, Program, Setup, Tool};
+use crate::sys::process::Limits;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -50,6 +51,7 @@ pub struct Recipe {
     pub dir: Option<PathBuf>,
     pub env: BTreeMap<String, String>,
     pub steps: Vec<Step>,
+    pub limits: Limits,
 }
 
 impl Recipe {
@@ -125,6 +127,11 @@ impl Plan<'_> {
     }
 
     pub fn recipe(&self, steps: Vec<Step>) -> Recipe {
-        Recipe { dir: self.program.folder.clone(), env: self.setup.env.clone(), steps }
+        Recipe {
+            dir: self.program.folder.clone(),
+            env: self.setup.env.clone(),
+            steps,
+            limits: Limits::BeforeStart,
+        }
     }
 }

@@ -10,7 +10,7 @@ use crate::model::{
 };
 use crate::run::matrix::Job;
 use crate::sys::files;
-use crate::sys::process::check_interrupt;
+use crate::sys::process::{Limits, check_interrupt};
 use crate::toolchain::compiler::execute::execute;
 use crate::toolchain::compiler::recipe::{MODULE, OUT, Plan, Recipe, Step, Tools};
 use crate::toolchain::compiler::{clang, diagnose};
@@ -97,7 +97,12 @@ fn run(invocation: &Invocation, plan: &Plan, arch: Option<Arch>) -> Result<Obser
     let flag = if step.tool == Tool::Clang { "--cuda-gpu-arch" } else { "-arch" };
     step.args.extend(arch.map(|arch| format!("{flag}={arch}")));
     let env = invocation.command.env.clone();
-    let shown = Recipe { dir: Some(invocation.dir.clone()), env, steps: vec![step.clone()] };
+    let shown = Recipe {
+        dir: Some(invocation.dir.clone()),
+        env,
+        steps: vec![step.clone()],
+        limits: Limits::BeforeStart,
+    };
 
     let command = shown.command();
     let tool = step.tool;
