@@ -9,11 +9,13 @@ use super::mix::Mix;
 use super::values::{self, chance, pick};
 use crate::ptx::interpret::WARP;
 use fastrand::Rng;
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 const MAX_DEPTH: u32 = 2;
 const LABELS: u32 = 5;
+/// An operand is mostly one of so many of the latest registers.
+const FURTHEST_REACH: usize = 8;
 
 pub struct Composer<'a> {
     random: &'a mut Rng,
@@ -25,7 +27,7 @@ pub struct Composer<'a> {
     /// How many of them belong to the blocks around this one.
     outer: usize,
     counters: Vec<Register>,
-    unread: HashSet<Register>,
+    unread: BTreeSet<Register>,
     /// Bugs often need one constant in two places, or an input that equals it.
     constants: Vec<u64>,
     /// Those of each statement so far, with their widths.
@@ -43,7 +45,7 @@ impl<'a> Composer<'a> {
             visible: Vec::new(),
             outer: 0,
             counters: Vec::new(),
-            unread: HashSet::new(),
+            unread: BTreeSet::new(),
             constants: Vec::new(),
             operands: Vec::new(),
             last: None,
@@ -58,7 +60,7 @@ impl<'a> Composer<'a> {
         }
 
         let mut kernel = Kernel::new(purpose, body);
-        let written: HashSet<Register> = kernel.outputs.drain(..).collect();
+        let written: BTreeSet<Register> = kernel.outputs.drain(..).collect();
         for register in self.visible.clone() {
             let percent = if self.unread.contains(&register) { 95 } else { 10 };
             if written.contains(&register) && self.chance(percent) {
@@ -248,9 +250,9 @@ impl<'a> Composer<'a> {
     /// Mostly a recent result, and now and then a new input, which keeps values from wearing out.
     /// A result that nothing reads has to be stored, which costs the compiler as much as a statement.
     fn read(&mut self, bits: u32) -> Register {
-        let candidates: Vec<_> =
-            self.visible.iter().copied().filter(|own| own.bits == bits).collect();
-        let unread = candidates.iter().rev().find(|own| self.unread.contains(own)).copied();
+        let latest_first = || self.visible.iter().rev().copied().filter(|own| own.bits == bits);
+        let unread = latest_first().find(|own| self.unread.contains(own));
+        let candidates: Vec<_> = latest_first().take(FURTHEST_REACH).collect();
         let register = if let Some(unread) = unread
             && self.chance(35)
         {
@@ -261,8 +263,8 @@ impl<'a> Composer<'a> {
             self.visible[recent..].rotate_right(1);
             input
         } else {
-            let reach = pick(self.random, &[1, 1, 1, 2, 2, 3, 4, 8]).min(candidates.len());
-            pick(self.random, &candidates[candidates.len() - reach..])
+            let reach = pick(self.random, &[1, 1, 1, 2, 2, 3, 4, FURTHEST_REACH]);
+            pick(self.random, &candidates[..reach.min(candidates.len())])
         };
         self.unread.remove(&register);
         register

@@ -44,18 +44,22 @@ pub struct Code {
 impl Code {
     /// Takes instructions that are separated by semicolons, and gives each a line.
     pub fn emit(&mut self, instructions: &str) {
-        self.lines.extend(instructions.split_terminator("; ").map(|text| format!("{text};")));
+        self.lines.extend(
+            instructions.split_terminator(';').map(|text| [text.trim_start(), ";"].concat()),
+        );
     }
 
     pub fn label(&mut self, name: &str) {
         self.lines.push(format!("{name}:"));
     }
 
-    /// The names that its instructions use as operands.
+    /// The names that its instructions use as operands, other than those of numbered registers.
     pub fn mentions(&self) -> HashSet<&str> {
-        const BETWEEN_NAMES: [char; 10] = [' ', ',', ';', '[', ']', '{', '}', '+', '@', '!'];
         let operands = self.lines.iter().filter_map(|line| Some(line.split_once(' ')?.1));
-        operands.flat_map(|text| text.split(BETWEEN_NAMES)).collect()
+        let is_between_names =
+            |letter| matches!(letter, ' ' | ',' | ';' | '[' | ']' | '{' | '}' | '+' | '@' | '!');
+        let words = operands.flat_map(|text| text.split(is_between_names));
+        words.filter(|word| word.starts_with(|first: char| first.is_ascii_lowercase())).collect()
     }
 
     fn fixtures(&self) -> Vec<&'static Fixture> {

@@ -155,8 +155,8 @@ impl Printer<'_> {
         }
 
         let guard = self.guard(step.guard);
-        for instruction in text.split("; ") {
-            self.code.emit(&format!("{guard}{instruction}"));
+        for instruction in text.split(';') {
+            self.code.lines.push([&guard, instruction.trim_start(), ";"].concat());
         }
     }
 
