@@ -5,31 +5,43 @@
 
 use super::{Line, Pattern, Term, class};
 use crate::ptx::type_bits;
+use itertools::Itertools;
 use std::collections::BTreeSet;
+
+/// Alone, these kinds of work are in too many triggers to say anything.
+const COMMON: [&str; 3] = ["arithmetic", "compare", "logic"];
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Gist<'a> {
     kinds: BTreeSet<&'a str>,
     /// The kind that makes a value, and the kind whose result depends on it. A guard counts as a maker.
     flows: BTreeSet<(&'a str, &'a str)>,
+    /// Whether it needs two instructions that read one value.
+    shares_value: bool,
 }
 
 impl Gist<'_> {
-    /// Whether the other does all that this one does. One kind of work alone is in too many triggers,
-    /// so it explains only its equal.
+    /// Whether the other does all that this one does. Without any flow, it explains only its equal.
     pub fn explains(&self, other: &Self) -> bool {
-        if self.flows.is_empty() { self == other } else { self.flows.is_subset(&other.flows) }
+        if self.flows.is_empty() {
+            return self == other && self.is_telling();
+        }
+        self.flows.is_subset(&other.flows) && (other.shares_value || !self.shares_value)
     }
 
     /// Whether it is one kind of work alone, which the other does too.
     pub fn is_a_step_of(&self, other: &Self) -> bool {
-        self.flows.is_empty() && self.kinds.is_subset(&other.kinds)
+        self.flows.is_empty() && self.is_telling() && self.kinds.is_subset(&other.kinds)
+    }
+
+    fn is_telling(&self) -> bool {
+        self.kinds.iter().any(|kind| !COMMON.contains(kind))
     }
 }
 
 impl Pattern {
     pub fn gist(&self) -> Gist<'_> {
-        let mut gist = Gist::default();
+        let mut gist = Gist { shares_value: self.shares_value(), ..Gist::default() };
         for (line, earlier) in self.lines.iter().zip(self.ancestors()) {
             let Some(kind) = line.work() else { continue };
             let makers = earlier.into_iter().filter_map(|index| self.lines[index].product());
@@ -43,6 +55,36 @@ impl Pattern {
             gist.kinds.extend(self.lines.last().map(Line::opcode));
         }
         gist
+    }
+
+    /// Whether both are chains of three instructions, which begin with the same uncommon work and
+    /// differ only in the last.
+    pub fn begins_like(&self, other: &Self) -> bool {
+        let own = self.start_of_chain();
+        own.is_some() && own == other.start_of_chain()
+    }
+
+    fn start_of_chain(&self) -> Option<[&str; 2]> {
+        let [first, second, third] = &self.lines[..] else { return None };
+        if !first.feeds(second) || !second.feeds(third) || first.is_common() {
+            return None;
+        }
+        Some([first.work()?, second.work()?])
+    }
+
+    /// Whether both lead up to their last instruction with uncommon work, and with none of the same.
+    pub(super) fn has_other_makers_than(&self, other: &Self) -> bool {
+        let (own, theirs) = (self.uncommon_makers(), other.uncommon_makers());
+        !own.is_empty() && !theirs.is_empty() && own.is_disjoint(&theirs)
+    }
+
+    fn uncommon_makers(&self) -> BTreeSet<&str> {
+        let products = self.lines.iter().dropping_back(1).filter_map(Line::product);
+        products.filter(|kind| !COMMON.contains(kind)).collect()
+    }
+
+    fn shares_value(&self) -> bool {
+        !self.lines.iter().flat_map(|line| line.names_read().unique()).all_unique()
     }
 
     /// For each line, the earlier lines on which its result depends.
@@ -73,6 +115,17 @@ impl Line {
         self.parts.iter().map(|part| part[0].as_str())
     }
 
+    fn names_read(&self) -> impl Iterator<Item = &String> {
+        self.operands.iter().skip(1).flatten().filter_map(|term| match term {
+            Term::Name(name) => Some(name),
+            _ => None,
+        })
+    }
+
+    pub(super) fn is_common(&self) -> bool {
+        self.work().is_some_and(|kind| COMMON.contains(&kind))
+    }
+
     fn has(&self, word: &str) -> bool {
         self.words().any(|own| own == word)
     }
@@ -88,10 +141,12 @@ impl Line {
     fn work(&self) -> Option<&str> {
         Some(match (self.opcode(), &self.floats()[..]) {
             ("mov" | "bra" | "ld" | "st" | "selp" | "slct", _) => return None,
-            ("cvt", [false, false]) if self.has("sat") => "narrow",
+            ("cvt", [false, false, ..]) if self.has("sat") => "narrow",
+            ("cvt", [false, false]) if self.has("s8") => "signed byte",
             ("cvt", [false, false]) => return None,
             ("cvt", [false, true]) => "to integer",
             ("cvt", [true, false]) => "to float",
+            ("cvt", [true, true]) if self.has("sat") => "float extreme",
             ("set" | "setp", _) => "compare",
             ("testp", _) => "classify",
             ("neg" | "abs" | "copysign", [true, ..]) => "float sign",
@@ -102,6 +157,7 @@ impl Line {
             _ if self.has("sat") => "saturate",
             ("addc" | "subc" | "madc", _) => "carry",
             ("mul" | "mad", _) if self.has("hi") => "high product",
+            ("mul" | "mad", _) if self.has("wide") => "wide product",
             _ if self.words().any(|word| word.ends_with("x2")) => "packed",
             ("add" | "sub" | "neg" | "mul" | "mad", _) => "arithmetic",
             ("shl" | "shr", _) => self.shift(),
@@ -116,6 +172,8 @@ impl Line {
         match self.work()? {
             "narrow" if self.opcode() == "cvt" => Some("saturate"),
             "narrow" => Some("variable shift"),
+            "float sign" | "float extreme" => Some("float"),
+            "wide product" | "carry" => Some("arithmetic"),
             "compare" if self.opcode() == "set" => Some("mask"),
             kind => Some(kind),
         }
@@ -138,8 +196,11 @@ impl Line {
 mod tests {
     use super::*;
 
+    fn pattern(text: &str) -> Pattern {
+        text.replace("; ", "\n").parse().unwrap()
+    }
+
     fn explains(short: &str, long: &str) -> bool {
-        let pattern = |text: &str| text.replace("; ", "\n").parse::<Pattern>().unwrap();
         pattern(short).gist().explains(&pattern(long).gist())
     }
 
@@ -164,6 +225,25 @@ mod tests {
     }
 
     #[test]
+    fn chains_begin_alike_only_with_uncommon_work() {
+        let begin_alike = |first: &str| {
+            let compared = pattern(&format!("{first}; neg.s32 b, a; setp.gt.s32 _, b, const"));
+            compared.begins_like(&pattern(&format!("{first}; sub.s32 b, 0, a; max.s32 _, b, 1")))
+        };
+        assert!(begin_alike("abs.s32 a, _"));
+        assert!(!begin_alike("add.s32 a, _, _"));
+        assert!(!begin_alike("abs.s32 _, _"));
+    }
+
+    #[test]
+    fn two_uncommon_makers_tell_triggers_apart_that_end_alike() {
+        let clamp = pattern("min.f32 a, _, const; max.f32 _, a, 0");
+        assert!(!clamp.ends_like(&pattern("add.sat.s32 a, _, _; max.f32 _, a, 0")));
+        assert!(clamp.ends_like(&pattern("add.f32 a, _, _; max.f32 _, a, 0")));
+        assert!(clamp.ends_like(&pattern("add.s32 a, _, _; max.f32 _, a, 0")));
+    }
+
+    #[test]
     fn other_work_and_other_flows_have_another() {
         let negated = "sub.s32 a, 0, _; cvt.sat.u16.s32 _, a";
         assert!(!explains(negated, "bfe.s32 a, _, 16, 16; cvt.sat.s32.u32 _, a"));
@@ -179,6 +259,15 @@ mod tests {
         assert!(!explains(negated, "sub.u32 a, 0, _; shl.b16 _, a, _"));
         assert!(!explains("@_ set.ge.f32.u32 _, _, _", "@_ testp.finite.f32 _, _"));
         assert!(!explains("abs.f32 a, _; abs.f16x2 _, a", "min.f64 a, _, const; max.f64 _, a, 0"));
+        assert!(!explains("or.b32 _, _, 0xffffffff", "or.b16 a, 0xffff, _; cvt.u32.u16 _, a"));
+        assert!(!explains(
+            "sub.sat.s32 a, _, x; add.u32 _, a, x",
+            "cvt.sat.u32.s64 a, _; add.u32 _, a, _"
+        ));
+        assert!(!explains(
+            "shr.u64 a, _, const; sub.s64 _, _, a",
+            "shr.s64 a, _, 14; cvt.s8.u64 b, a; mad.wide.u16 _, b, _, _"
+        ));
         assert!(!explains("shl.b16 _, _, 0x10000", "mul.lo.u64 a, _, 3; shl.b64 _, a, 64"));
     }
 }

@@ -257,7 +257,7 @@ impl Pattern {
     }
 
     /// Whether both end in one instruction with a constant, and either both need special values of it
-    /// or neither does.
+    /// or neither does. The work before it may differ, unless it is uncommon in both.
     pub fn ends_like(&self, other: &Self) -> bool {
         let (Some(own), Some(theirs)) = (self.lines.last(), other.lines.last()) else {
             return false;
@@ -277,15 +277,18 @@ impl Pattern {
             && own.parts.iter().zip(&theirs.parts).all(overlaps)
             && is_special(own).is_some()
             && is_special(own) == is_special(theirs)
+            && !self.has_other_makers_than(other)
     }
 
-    /// Whether both are a pair of instructions, and its first line accepts the words of the other's.
+    /// Whether both are a pair of instructions, and its first line accepts the words of the other's. A
+    /// common one, such as `add`, begins too many bugs for that to tell.
     pub fn is_pair_with_producer_of(&self, other: &Self) -> bool {
         let ([own, reader], [theirs, their_reader]) = (&self.lines[..], &other.lines[..]) else {
             return false;
         };
         let accepts = |(own, theirs): (&Vec<String>, &Vec<String>)| own.contains(&theirs[0]);
-        own.feeds(reader)
+        !own.is_common()
+            && own.feeds(reader)
             && theirs.feeds(their_reader)
             && own.widened(theirs).is_some()
             && own.parts.iter().zip(&theirs.parts).all(accepts)

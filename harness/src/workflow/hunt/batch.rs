@@ -18,7 +18,7 @@ const KERNELS: usize = 48;
 /// few, since a machine without a GPU can hunt those as well.
 const BUILT_ONLY_EVERY: u64 = 30;
 /// An opcode that is steered around as a whole may have other bugs, so one batch in so many has it.
-const WITH_ALL_OPCODES_EVERY: u64 = 12;
+const WITH_ALL_OPCODES_EVERY: u64 = 8;
 /// Lost batches are told of, and their modules kept, up to this number.
 const MOST_LOSSES_KEPT: u64 = 10;
 /// A hunt ends once it has lost more batches than this, and more than it has checked.

@@ -147,9 +147,10 @@ impl Known {
         let (Some(own), Some(trigger)) = (&self.history.case.pattern, &failure.trigger) else {
             return false;
         };
+        let has_its_gist = own.gist().explains(&trigger.gist()) || own.begins_like(trigger);
         failure.symptom == Symptom::WrongCode
             && own.instructions() <= trigger.instructions()
-            && own.gist().explains(&trigger.gist())
+            && has_its_gist
     }
 
     /// A case with several signatures may show another of them on a release that lacks the find.

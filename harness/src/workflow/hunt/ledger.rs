@@ -164,13 +164,16 @@ impl Cause {
 
     /// Whether a trigger of wrong code, widened by its variations, is another form of it.
     pub fn has_form(&self, trigger: &Pattern, extent: &Extent) -> bool {
-        self.ends_like(trigger, extent) || self.explains(trigger, extent)
+        self.is_like(trigger, extent) || self.explains(trigger, extent)
     }
 
-    fn ends_like(&self, trigger: &Pattern, extent: &Extent) -> bool {
+    fn is_like(&self, trigger: &Pattern, extent: &Extent) -> bool {
         self.symptom == Symptom::WrongCode
             && extent.agrees_with(&self.extent)
-            && self.triggers.first().is_some_and(|own| own.ends_like(trigger))
+            && self
+                .triggers
+                .first()
+                .is_some_and(|own| own.ends_like(trigger) || own.begins_like(trigger))
     }
 
     /// Whether a trigger of wrong code has its extent, and the gist of one of its triggers that is no longer.
