@@ -1,6 +1,6 @@
 //! How fast a hunt checks code, and where its time goes. With a GPU it also runs its kernels.
 
-use crate::bench::Bench;
+use crate::bench::{Bench, target};
 use serde_json::Value;
 use std::env;
 
@@ -26,4 +26,5 @@ pub fn hunt(bench: &Bench) {
         share("launch_seconds")
     );
     println!("  finishing finds took {:.0} %, with its builds", share("finishing_seconds"));
+    target("85 % in the compiler", share("compiler_seconds") >= 85.0);
 }

@@ -20,6 +20,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
 #[derive(Clone, Copy)]
 pub struct Options {
@@ -38,6 +39,7 @@ pub struct Builder {
     pub(super) cache: Cache,
     compilers: Slots,
     executed: AtomicUsize,
+    busy: Mutex<Duration>,
     /// The front ends that are in use, by a digest of what they are given.
     pub(super) front_ends: Turns<String>,
     /// Toolkits that some job needs whole, so that their ptxas is not installed a second time.
@@ -61,6 +63,7 @@ impl Builder {
             cache,
             compilers: Slots::new(options.jobs),
             executed: AtomicUsize::new(0),
+            busy: Mutex::default(),
             front_ends: Turns::default(),
             whole: Mutex::default(),
             hosts: Memo::default(),
@@ -73,6 +76,11 @@ impl Builder {
         self.executed.load(Ordering::Relaxed)
     }
 
+    /// How long all compilers together have run since the last call.
+    pub fn take_busy_time(&self) -> Duration {
+        std::mem::take(&mut locked(&self.busy))
+    }
+
     pub(super) fn execute(
         &self,
         plan: &Plan,
@@ -80,7 +88,9 @@ impl Builder {
         inputs: &[Input],
     ) -> Result<Executed> {
         let _slot = self.compilers.take();
+        let start = Instant::now();
         let executed = execute(plan, recipe, inputs)?;
+        *locked(&self.busy) += start.elapsed();
         self.executed.fetch_add(1, Ordering::Relaxed);
         Ok(executed)
     }

@@ -84,11 +84,7 @@ impl Bench<'_> {
         draft.set("memory", MEMORY_MIB);
         draft.put(self.dialect.file(), source);
         let job = self.job(&draft)?;
-
-        let start = Instant::now();
-        let built = self.lab.builder()?.build_unkept(&job, self.arch).map_err(stopped);
-        self.tally.count(|counts| counts.compiler_seconds += start.elapsed().as_secs_f64());
-        built
+        self.lab.builder()?.build_unkept(&job, self.arch).map_err(stopped)
     }
 
     pub fn source(&self, kernels: &[Kernel]) -> String {

@@ -130,6 +130,8 @@ fn open_journal(options: &Options, quarry: Quarry) -> Result<Journal> {
 impl Hunt<'_> {
     fn run(&self) -> Result<Report> {
         self.announce();
+        // The builds that set the hunt up are no part of its time.
+        self.lab.builder()?.take_busy_time();
         let threads = self.lab.options.jobs;
         parallel::for_each(threads, threads, |_| self.work());
 
@@ -183,7 +185,11 @@ impl Hunt<'_> {
 
     /// Counts the time since the last call, and writes the journal.
     fn save(&self, last_saved: &mut Instant) -> Result<Journal> {
-        self.tally.count(|counts| counts.seconds += last_saved.elapsed().as_secs_f64());
+        let in_compilers = self.lab.builder()?.take_busy_time();
+        self.tally.count(|counts| {
+            counts.seconds += last_saved.elapsed().as_secs_f64();
+            counts.compiler_seconds += in_compilers.as_secs_f64();
+        });
         *last_saved = Instant::now();
 
         let mut journal = Journal::new(self.quarry.clone(), self.seed);
