@@ -17,6 +17,7 @@ mod matching;
 #[cfg(test)]
 mod tests;
 mod text;
+mod work;
 
 use super::interpret::Type;
 pub use graph::Graph;

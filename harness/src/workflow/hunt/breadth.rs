@@ -1,6 +1,6 @@
 //! Finds out how wide a bug is, so that its other forms are not taken for other bugs.
 
-use super::ledger::Failure;
+use super::failure::Failure;
 use super::sift::Sighting;
 use super::symptom::Symptom;
 use super::{Ground, Hunt};

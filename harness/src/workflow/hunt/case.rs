@@ -2,7 +2,7 @@
 
 use super::bench::{Bench, MEMORY_MIB};
 use super::dialect::Dialect;
-use super::ledger::{Extent, Failure};
+use super::failure::{Extent, Failure};
 use super::measure::Confirmed;
 use super::symptom::Symptom;
 use crate::corpus::Draft;

@@ -1,8 +1,10 @@
 //! Enters a confirmed find in the ledger, and writes its case unless the output folder has one.
 
 use super::case::Find;
+use super::cause::Cause;
+use super::failure::{Extent, Failure};
 use super::known::Marks;
-use super::ledger::{Cause, Extent, Failure, Ledger};
+use super::ledger::Ledger;
 use super::measure::Confirmed;
 use super::text::novelty;
 use super::{Ground, Hunt};

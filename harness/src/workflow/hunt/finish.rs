@@ -2,7 +2,7 @@
 
 use super::bench::Bench;
 use super::case::Find;
-use super::ledger::Failure;
+use super::failure::Failure;
 use super::shrink::{self, Shrinker};
 use super::sift::Sighting;
 use super::symptom::Symptom;

@@ -4,8 +4,9 @@
 //! pattern takes in, so that each new surrounding looked like a new find. For a crash, and for wrong
 //! code that one release brought, one rare instruction in common is enough to say so.
 
+use super::cause::Cause;
 use super::enter::reserve_folder;
-use super::ledger::{Cause, Ledger};
+use super::ledger::Ledger;
 use super::symptom::Symptom;
 use super::{Hunt, journal};
 use crate::corpus::{Case, Draft};
@@ -185,22 +186,11 @@ impl Hunt<'_> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::ledger::Extent;
-    use super::super::ledger::tests::failure;
+    use super::super::cause::tests::{cause, failure};
+    use super::super::failure::Extent;
     use super::super::symptom::End;
     use super::*;
     use crate::model::Tool;
-
-    fn cause(name: &str, code: &str) -> Cause {
-        Cause {
-            symptom: Symptom::WrongCode,
-            extent: Extent::default(),
-            triggers: Vec::from_iter(failure(code).trigger),
-            hits: 1,
-            case: Some(CaseId::new(name)),
-            known_as: None,
-        }
-    }
 
     #[test]
     fn a_shorter_form_takes_in_the_finds_that_show_where_it_does() {

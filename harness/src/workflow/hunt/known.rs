@@ -1,6 +1,6 @@
 //! Recognises a find as a bug that some case already describes.
 
-use super::ledger::{Extent, Failure};
+use super::failure::{Extent, Failure};
 use super::symptom::Symptom;
 use crate::corpus::history::History;
 use crate::corpus::{Case, FILE, Project};

@@ -1,7 +1,7 @@
 //! Measures a find as a case, through the engine that `cuprit run` uses.
 
 use super::case::{Find, Workaround, level_flavor};
-use super::ledger::{Extent, LEVELS};
+use super::failure::{Extent, LEVELS};
 use crate::corpus::Draft;
 use crate::model::error::Result;
 use crate::model::results::Cell;

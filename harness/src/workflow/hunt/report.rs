@@ -1,8 +1,8 @@
 //! The answer of a hunt, as `--json` prints it.
 
+use super::cause::Cause;
 use super::dialect::Lang;
 use super::journal::Journal;
-use super::ledger::Cause;
 use super::tally::Counts;
 use crate::model::error::Error;
 use crate::model::{Arch, CaseId, Version};

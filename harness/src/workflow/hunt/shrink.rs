@@ -149,7 +149,7 @@ pub fn fewest_threads(bench: &Bench, sighting: &Sighting) -> Result<Option<Trial
 #[cfg(test)]
 mod tests {
     use super::super::bench::Ran;
-    use super::super::ledger::Failure;
+    use super::super::failure::Failure;
     use super::*;
     use crate::ptx::generate::{Catalog, Generator, Numbers};
     use crate::ptx::{Module, interpret};
