@@ -54,7 +54,8 @@ impl Toolchain {
                     return versions;
                 }
                 Some(Err(_)) => (self.notify)(&format!(
-                    "the registry did not list {package}, so its newest releases may be missing"
+                    "the registry did not list {package}, so its newest releases may be missing; \
+                     without a network, add --offline"
                 )),
                 None => {}
             }
