@@ -9,7 +9,7 @@ use itertools::Itertools;
 use std::collections::BTreeSet;
 
 #[derive(Debug, Default, PartialEq)]
-pub struct Gist<'a> {
+struct Gist<'a> {
     kinds: BTreeSet<&'a str>,
     /// The kind that makes a value, and the kind whose result depends on it. A guard counts as a maker.
     flows: BTreeSet<(&'a str, &'a str)>,
@@ -19,7 +19,7 @@ pub struct Gist<'a> {
 
 impl Gist<'_> {
     /// Whether the other does all that this one does. Without any flow, it explains only its equal.
-    pub fn explains(&self, other: &Self) -> bool {
+    fn explains(&self, other: &Self) -> bool {
         if self.flows.is_empty() {
             return self == other && self.is_telling();
         }
@@ -27,7 +27,7 @@ impl Gist<'_> {
     }
 
     /// Whether it is one kind of work alone, which the other does too.
-    pub fn is_a_step_of(&self, other: &Self) -> bool {
+    fn is_a_step_of(&self, other: &Self) -> bool {
         self.flows.is_empty() && self.is_telling() && self.kinds.is_subset(&other.kinds)
     }
 
@@ -37,7 +37,15 @@ impl Gist<'_> {
 }
 
 impl Pattern {
-    pub fn gist(&self) -> Gist<'_> {
+    /// Whether the other is no shorter, and has its gist. Without the optimiser, an instruction that is
+    /// wrong alone is wrong beside any other too.
+    pub fn explains(&self, other: &Self, is_unoptimised: bool) -> bool {
+        let (own, theirs) = (self.gist(), other.gist());
+        self.instructions() <= other.instructions()
+            && (own.explains(&theirs) || (is_unoptimised && own.is_a_step_of(&theirs)))
+    }
+
+    fn gist(&self) -> Gist<'_> {
         let mut gist = Gist { shares_value: self.shares_value(), ..Gist::default() };
         for (line, earlier) in self.lines.iter().zip(self.ancestors()) {
             let Some(kind) = line.work() else { continue };

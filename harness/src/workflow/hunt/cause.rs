@@ -73,15 +73,9 @@ impl Cause {
 
     /// Whether a trigger of wrong code has its extent, and the gist of one of its triggers that is no longer.
     pub fn explains(&self, trigger: &Pattern, extent: &Extent) -> bool {
-        if self.symptom != Symptom::WrongCode || !extent.agrees_with(&self.extent) {
-            return false;
-        }
-        // Without the optimiser, an instruction that is wrong alone is wrong beside any other.
-        let is_unoptimised = extent.levels.contains(&0);
-        let gist = trigger.gist();
-        let is_no_longer = |own: &&Pattern| own.instructions() <= trigger.instructions();
-        let mut gists = self.triggers.iter().filter(is_no_longer).map(Pattern::gist);
-        gists.any(|own| own.explains(&gist) || (is_unoptimised && own.is_a_step_of(&gist)))
+        self.symptom == Symptom::WrongCode
+            && extent.agrees_with(&self.extent)
+            && self.triggers.iter().any(|own| own.explains(trigger, extent.is_unoptimised()))
     }
 
     pub fn resembles(&self, failure: &Failure) -> bool {

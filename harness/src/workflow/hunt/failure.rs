@@ -40,6 +40,11 @@ impl Extent {
         LEVELS.rev().find(|level| !self.levels.contains(level))
     }
 
+    /// Whether it shows without the optimiser too.
+    pub fn is_unoptimised(&self) -> bool {
+        self.levels.contains(&0)
+    }
+
     /// Whether a release that was tried lacks it, and a later one has it.
     pub fn is_regression(&self) -> bool {
         self.releases.values().tuple_windows().any(|(earlier, later)| !earlier && *later)
@@ -53,7 +58,7 @@ impl Extent {
     /// A higher level sees through more code, so one crash may need it in one kernel and not in
     /// another. Only whether the optimiser is needed at all tells them apart.
     pub fn agrees_roughly_with(&self, other: &Self) -> bool {
-        self.levels.contains(&0) == other.levels.contains(&0) && self.has_releases_of(other)
+        self.is_unoptimised() == other.is_unoptimised() && self.has_releases_of(other)
     }
 
     fn has_releases_of(&self, other: &Self) -> bool {

@@ -140,17 +140,15 @@ impl Known {
         if has_opcode {
             return Some(Likeness::HasItsOpcode);
         }
-        if self.explains(failure) { Some(Likeness::HasItsGist) } else { None }
+        if self.explains(failure, marks.extent) { Some(Likeness::HasItsGist) } else { None }
     }
 
-    fn explains(&self, failure: &Failure) -> bool {
+    fn explains(&self, failure: &Failure, extent: &Extent) -> bool {
         let (Some(own), Some(trigger)) = (&self.history.case.pattern, &failure.trigger) else {
             return false;
         };
-        let has_its_gist = own.gist().explains(&trigger.gist()) || own.begins_like(trigger);
         failure.symptom == Symptom::WrongCode
-            && own.instructions() <= trigger.instructions()
-            && has_its_gist
+            && (own.explains(trigger, extent.is_unoptimised()) || own.begins_like(trigger))
     }
 
     /// A case with several signatures may show another of them on a release that lacks the find.
