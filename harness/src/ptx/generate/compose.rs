@@ -195,9 +195,8 @@ impl<'a> Composer<'a> {
         let variable = self.random.usize(..form.operands.len().max(1));
         let mut operands = Vec::new();
         for (index, &hole) in form.operands.iter().enumerate() {
-            let is_plain = matches!(hole.role, Role::Value | Role::Register);
             operands.push(match echoed.get(index) {
-                Some(&(bits, value)) if is_plain && bits == hole.bits() => value,
+                Some(&(bits, value)) if hole.is_plain() && bits == hole.bits() => value,
                 _ => self.operand(hole, index == variable),
             });
         }
@@ -233,7 +232,7 @@ impl<'a> Composer<'a> {
     }
 
     fn constant(&mut self, hole: Hole) -> u64 {
-        if !matches!(hole.role, Role::Value | Role::Register) {
+        if !hole.is_plain() {
             return values::for_hole(self.random, hole);
         }
         let theirs = self.mix.likeness.and_then(|like| self.random.choice(&like.constants));

@@ -76,6 +76,11 @@ impl Hole {
         register_bits(self.value)
     }
 
+    /// Whether any value of its width suits it, unlike a count or a selector.
+    pub fn is_plain(self) -> bool {
+        matches!(self.role, Role::Value | Role::Register)
+    }
+
     /// Whether PTX can write a constant in this place.
     pub fn takes_literal(self) -> bool {
         let least = if self.value.format().is_some() { 32 } else { 16 };

@@ -37,12 +37,13 @@ impl Gist<'_> {
 }
 
 impl Pattern {
-    /// Whether the other is no shorter, and has its gist. Without the optimiser, an instruction that is
-    /// wrong alone is wrong beside any other too.
-    pub fn explains(&self, other: &Self, is_unoptimised: bool) -> bool {
-        let (own, theirs) = (self.gist(), other.gist());
-        self.instructions() <= other.instructions()
-            && (own.explains(&theirs) || (is_unoptimised && own.is_a_step_of(&theirs)))
+    /// Whether it has the gist of one of these that is no longer. Without the optimiser, an instruction
+    /// that is wrong alone is wrong beside any other too.
+    pub fn is_explained_by(&self, others: &[Self], is_unoptimised: bool) -> bool {
+        let own = self.gist();
+        let no_longer = others.iter().filter(|other| other.instructions() <= self.instructions());
+        let mut gists = no_longer.map(Self::gist);
+        gists.any(|gist| gist.explains(&own) || (is_unoptimised && gist.is_a_step_of(&own)))
     }
 
     fn gist(&self) -> Gist<'_> {

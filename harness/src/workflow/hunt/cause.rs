@@ -61,21 +61,19 @@ impl Cause {
 
     /// Whether a trigger of wrong code, widened by its variations, is another form of it.
     pub fn has_form(&self, trigger: &Pattern, extent: &Extent) -> bool {
-        self.is_like(trigger, extent) || self.explains(trigger, extent)
-    }
-
-    fn is_like(&self, trigger: &Pattern, extent: &Extent) -> bool {
         let is_alike = |own: &Pattern| own.ends_like(trigger) || own.begins_like(trigger);
-        self.symptom == Symptom::WrongCode
-            && extent.agrees_with(&self.extent)
-            && self.triggers.first().is_some_and(is_alike)
+        (self.is_wrong_code_in(extent) && self.triggers.first().is_some_and(is_alike))
+            || self.explains(trigger, extent)
     }
 
     /// Whether a trigger of wrong code has its extent, and the gist of one of its triggers that is no longer.
     pub fn explains(&self, trigger: &Pattern, extent: &Extent) -> bool {
-        self.symptom == Symptom::WrongCode
-            && extent.agrees_with(&self.extent)
-            && self.triggers.iter().any(|own| own.explains(trigger, extent.is_unoptimised()))
+        self.is_wrong_code_in(extent)
+            && trigger.is_explained_by(&self.triggers, extent.is_unoptimised())
+    }
+
+    fn is_wrong_code_in(&self, extent: &Extent) -> bool {
+        self.symptom == Symptom::WrongCode && extent.agrees_with(&self.extent)
     }
 
     pub fn resembles(&self, failure: &Failure) -> bool {

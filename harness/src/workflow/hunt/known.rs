@@ -147,8 +147,9 @@ impl Known {
         let (Some(own), Some(trigger)) = (&self.history.case.pattern, &failure.trigger) else {
             return false;
         };
-        failure.symptom == Symptom::WrongCode
-            && (own.explains(trigger, extent.is_unoptimised()) || own.begins_like(trigger))
+        let has_its_gist =
+            || trigger.is_explained_by(std::slice::from_ref(own), extent.is_unoptimised());
+        failure.symptom == Symptom::WrongCode && (has_its_gist() || own.begins_like(trigger))
     }
 
     /// A case with several signatures may show another of them on a release that lacks the find.

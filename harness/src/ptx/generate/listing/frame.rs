@@ -44,9 +44,14 @@ pub struct Code {
 impl Code {
     /// Takes instructions that are separated by semicolons, and gives each a line.
     pub fn emit(&mut self, instructions: &str) {
-        self.lines.extend(
-            instructions.split_terminator(';').map(|text| [text.trim_start(), ";"].concat()),
-        );
+        self.emit_guarded("", instructions);
+    }
+
+    /// The same, with a guard before each.
+    pub fn emit_guarded(&mut self, guard: &str, instructions: &str) {
+        for instruction in instructions.split_terminator(';') {
+            self.lines.push([guard, instruction.trim_start(), ";"].concat());
+        }
     }
 
     pub fn label(&mut self, name: &str) {

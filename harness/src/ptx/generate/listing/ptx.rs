@@ -155,9 +155,7 @@ impl Printer<'_> {
         }
 
         let guard = self.guard(step.guard);
-        for instruction in text.split(';') {
-            self.code.lines.push([&guard, instruction.trim_start(), ";"].concat());
-        }
+        self.code.emit_guarded(&guard, &text);
     }
 
     fn operand(&mut self, hole: Hole, value: Value) -> String {
