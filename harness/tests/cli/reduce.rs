@@ -119,6 +119,8 @@ fn wrong_code_in_cpp_is_reduced_as_ptx_and_each_loop_that_is_launched_is_counted
     assert!(!small.contains("shared") && small.lines().count() < 20, "{small}");
     let rerun = on_stand_in(&project, "run --cases small --json").exits(0);
     assert_eq!(rerun.cells("run", &["outcome", "change"]), ["bug same", "ok same"]);
+    // The cell's own flavor is no part of its reference.
+    assert!(!project.read("small/case.yaml").contains("jit+ptxas-O0"));
 
     // What nvcc wrote has its banner, and is the user's own program.
     let launched = project.read("launched");

@@ -82,6 +82,18 @@ fn a_bug_that_a_newer_release_fixes_is_reported_with_that_release() {
 }
 
 #[test]
+fn the_user_is_told_why_the_latest_release_was_not_tested() {
+    let project = Project::new().with_own_home();
+    project.ptx_case("mine", "bug: {tool: ptxas, signal: SIGSEGV}");
+    project.faulty_ptxas("kill -SEGV $$");
+
+    let ran = project.cuprit("report mine --out report --toolkit ./fake --arch sm_90 --offline");
+
+    ran.says("was not tested: it is not installed");
+    assert!(project.read("report/report.md").contains("(latest) | not tested"));
+}
+
+#[test]
 fn the_script_of_a_host_program_builds_its_reference_too_and_shows_the_difference() {
     let project = reference::with_wrong_sum();
     report(&project, "sum", "--driver ./driver-580").exits(0).says("showed the failure");

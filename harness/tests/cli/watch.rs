@@ -100,6 +100,7 @@ fn isolate_names_the_launch_in_a_child_process_and_report_finishes_from_its_case
     let ran =
         project.cuprit("report gather-3 --out report").exits(0).says("repro.sh showed the failure");
     ran.says("data of the program that was captured");
+    assert!(project.read("report/report.txt").contains("Build with -O0."));
 }
 
 #[test]

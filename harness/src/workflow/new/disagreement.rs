@@ -3,10 +3,12 @@
 use super::{Making, Unchecked, Verdict};
 use crate::model::error::Result;
 use crate::model::results::Cell;
-use crate::model::{Flavor, FlavorPart, List, Outcome, Phase, Reference, Skip, SkipKind, Status};
+use crate::model::{
+    Flavor, FlavorPart, List, Outcome, Phase, Program, Reference, Skip, SkipKind, Status,
+};
 use crate::workflow::cause::{self, Cause, Diagnosis, Subject};
 use itertools::Itertools;
-use serde_json::json;
+use serde_json::{Value, json};
 use std::cmp::Reverse;
 
 impl Making<'_> {
@@ -96,7 +98,7 @@ impl Making<'_> {
             && reference.toolkit.is_none()
             && self.measured.case.workaround.is_none()
         {
-            self.draft.set("workaround", json!({"flavor": flavor}));
+            self.draft.set("workaround", as_workaround(flavor, &self.measured.case));
         }
         if !self.has_failure() {
             self.draft.set("reference", reference);
@@ -121,4 +123,14 @@ impl Making<'_> {
         self.draft.set("reference", reference);
         self.measure()
     }
+}
+
+/// Its text has the flags, since the reader of a report does not know cuprit's flavors.
+fn as_workaround(flavor: &Flavor, program: &Program) -> Value {
+    let settings = flavor.settings(&program.flavors).unwrap_or_default();
+    let flags = settings.flags_for(program.language()).join(" ");
+    if flags.is_empty() {
+        return json!({"flavor": flavor});
+    }
+    json!({"text": format!("Build with {flags}."), "flavor": flavor})
 }

@@ -91,7 +91,7 @@ fn as_reference(job: &Job, control: &Job) -> Value {
         keys.insert("toolkit".into(), json!(control.toolkit));
     }
     if control.flavor != job.flavor {
-        keys.insert("flavor".into(), json!(control.flavor));
+        keys.insert("flavor".into(), json!(added_parts(&job.flavor, &control.flavor)));
     }
     if let Some(own) = &job.program.reference
         && !own.ignore.is_empty()
@@ -99,6 +99,12 @@ fn as_reference(job: &Job, control: &Job) -> Value {
         keys.insert("ignore".into(), json!(own.ignore.to_vec()));
     }
     keys.into()
+}
+
+/// A reference's flavor is added to that of the cell, so it leaves out what both begin with.
+fn added_parts(tested: &Flavor, control: &Flavor) -> Flavor {
+    let added = control.parts().strip_prefix(tested.parts()).unwrap_or(control.parts());
+    Flavor::of_parts(added.iter().cloned())
 }
 
 pub fn announce(prober: &Prober) {

@@ -92,6 +92,9 @@ pub fn report(lab: &Lab, case: &Arc<Case>, known: &[History], out: &Path) -> Res
 
     outside::check(lab, &failure)?;
     let releases = Releases::measure(lab, &runner, &failure, &cells)?;
+    if let Some(why) = releases.why_latest_is_untested(&failure) {
+        lab.notify(&why);
+    }
     let story = Story::of(lab, &failure, &releases, known)?;
     let subject = Subject::of(lab, failure)?;
 

@@ -19,6 +19,8 @@ pub struct Releases {
     pub history: History,
     /// The newest that is known, whether or not it could be tried.
     latest: Version,
+    /// Why a cell of that release was skipped.
+    latest_skipped: Option<String>,
     pub fix: Option<Fix>,
 }
 
@@ -36,7 +38,8 @@ impl Releases {
         let at_hand = lab.toolchain.resolve(&[Spec::Latest]).unwrap_or_default();
         let known = catalog::whole_toolkits().into_iter().chain(at_hand.clone());
         let latest = known.fold(failure.job.toolkit.clone(), Ord::max);
-        let mut releases = Self { history: current_history(failure)?, latest, fix: None };
+        let history = current_history(failure)?;
+        let mut releases = Self { history, latest, latest_skipped: None, fix: None };
         releases.add(failure, seen);
         if failure.seen.is_none() || failure.is_of_clang() {
             return Ok(releases);
@@ -76,6 +79,32 @@ impl Releases {
         };
         self.history = self.history.with_cells(cells.iter().filter(|cell| !is_lucky(cell)));
         self.fix = self.find_fix(failure);
+
+        let mut of_latest = cells.iter().filter(|cell| cell.key.toolkit == self.latest);
+        if let Some(reason) = of_latest.find_map(|cell| cell.reason.clone()) {
+            self.latest_skipped = Some(reason);
+        }
+    }
+
+    /// For the user alone, since the reason may name their package index.
+    pub fn why_latest_is_untested(&self, failure: &Failure) -> Option<String> {
+        if failure.seen.is_none() || !self.lacks_latest(failure) {
+            return None;
+        }
+        let latest = &self.latest;
+        let reason = self.latest_skipped.as_deref().unwrap_or("it is not installed");
+        Some(format!("the latest release, CUDA {latest}, was not tested: {reason}"))
+    }
+
+    fn lacks_latest(&self, failure: &Failure) -> bool {
+        let rows = self.rows_of_cell(failure);
+        !failure.is_of_clang() && rows.iter().all(|(key, _)| key.toolkit != self.latest)
+    }
+
+    fn rows_of_cell(&self, failure: &Failure) -> Vec<(&RowKey, &Row)> {
+        let rows = self.history.recorded.rows(failure.phase).iter();
+        rows.filter(|(key, _)| key.flavor == failure.key.flavor && key.arch == failure.arch())
+            .collect()
     }
 
     /// Whether the failing cell passes, for each version of the product that was tested.
@@ -118,13 +147,8 @@ impl Releases {
 
     /// The failing cell on each release. The first row is the header.
     pub fn table(&self, failure: &Failure) -> Vec<Vec<String>> {
-        let rows = self.history.recorded.rows(failure.phase).iter();
-        let same_cell = rows
-            .filter(|(key, _)| key.flavor == failure.key.flavor && key.arch == failure.arch())
-            .collect_vec();
-
         let mut table = vec![vec!["CUDA".to_owned(), "Result".to_owned()]];
-        for agreeing in same_cell.chunk_by(differ_in_driver_only) {
+        for agreeing in self.rows_of_cell(failure).chunk_by(differ_in_driver_only) {
             let (key, row) = agreeing[0];
             let first = format!("{} {}", self.name(&key.toolkit), key.machine());
             let mut names = vec![first.trim_end().to_owned()];
@@ -132,7 +156,7 @@ impl Releases {
             names.extend(other_drivers.map(Version::to_string));
             table.push(vec![names.join(", "), row.to_string()]);
         }
-        if !failure.is_of_clang() && same_cell.iter().all(|(key, _)| key.toolkit != self.latest) {
+        if self.lacks_latest(failure) {
             table.push(vec![self.name(&self.latest), "not tested".to_owned()]);
         }
         table
