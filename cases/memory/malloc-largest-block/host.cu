@@ -18,26 +18,23 @@ int main() {
 
   size_t free_bytes, total_bytes;
   check(cudaMemGetInfo(&free_bytes, &total_bytes));
-  size_t fits = 0, fails = total_bytes / mib + 1;
-  while (fails - fits > 1) {
-    size_t middle = (fits + fails) / 2;
-    cudaError_t error = cudaMalloc(&block, middle * mib);
-    if (error == cudaErrorMemoryAllocation) {
-      cudaGetLastError();
-      fails = middle;
-    } else {
+  const size_t least = free_bytes / 10 * 9;
+  size_t bytes = free_bytes;
+  for (size_t gap = mib;; gap *= 2) {
+    cudaError_t error = cudaMalloc(&block, bytes);
+    if (error != cudaErrorMemoryAllocation) {
       check(error);
-      check(cudaFree(block));
-      fits = middle;
+      break;
     }
+    cudaGetLastError();
+    if (bytes == least) return 1;
+    bytes = gap < free_bytes - least ? free_bytes - gap : least;
   }
-  printf("largest block: %zu of %zu free MiB\n", fits, free_bytes / mib);
-  if (fits * mib < free_bytes / 10 * 9) return 1;
+  printf("largest block: %zu of %zu free MiB\n", bytes / mib, free_bytes / mib);
 
   char last = 0;
-  check(cudaMalloc(&block, fits * mib));
-  probe<<<1, 1>>>(block, fits * mib);
+  probe<<<1, 1>>>(block, bytes);
   check(cudaGetLastError());
-  check(cudaMemcpy(&last, block + fits * mib - 1, 1, cudaMemcpyDeviceToHost));
+  check(cudaMemcpy(&last, block + bytes - 1, 1, cudaMemcpyDeviceToHost));
   return last != 42;
 }
