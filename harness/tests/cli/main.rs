@@ -30,6 +30,7 @@ mod new;
 mod on_a_gpu;
 mod packs;
 mod processes;
+mod real_logs;
 mod reduce;
 mod reference;
 mod report;
