@@ -2,6 +2,7 @@ name: CI
 on:
   push: {branches: [main]}
   pull_request:
+  schedule: [{cron: "41 3 * * 1"}]
 permissions: {contents: read}
 jobs:
   check:
@@ -11,4 +12,4 @@ jobs:
       - uses: actions/checkout@v4
         with: {persist-credentials: false}
       - uses: mamba-org/setup-micromamba@v2
-      - run: .ci/run
+      - run: .ci/run ${{ github.event_name == 'schedule' && 'all' || '' }}
